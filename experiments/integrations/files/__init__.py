@@ -1,0 +1,1 @@
+"""Tables that people bring (CSV and spreadsheets) and take away (exports)."""
