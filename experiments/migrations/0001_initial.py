@@ -1,0 +1,342 @@
+import django.core.validators
+import django.db.models.deletion
+import django.utils.timezone
+import experiments.models.changes
+import experiments.models.experiment
+import experiments.models.fields
+import experiments.models.goal
+import experiments.models.rules
+from django.db import migrations, models
+
+
+class Migration(migrations.Migration):
+
+    initial = True
+
+    dependencies = [
+        ('accounts', '0001_initial'),
+    ]
+
+    operations = [
+        migrations.CreateModel(
+            name='Experiment',
+            fields=[
+                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
+                ('key', models.CharField(max_length=64, validators=[django.core.validators.RegexValidator('^[A-Za-z0-9][A-Za-z0-9_.-]{0,63}\\Z', 'Use up to 64 letters, digits, dots, hyphens or underscores, starting with a letter or digit.')])),
+                ('name', models.CharField(max_length=200, validators=[experiments.models.fields.validate_text])),
+                ('mode', models.CharField(choices=[('fixed', 'Fixed split'), ('thompson', 'Thompson bandit'), ('ranking', 'Ranking')], default='fixed', max_length=10)),
+                ('assigned_by', models.CharField(choices=[('browser', 'Browser'), ('server', 'Server'), ('app', 'App'), ('external', 'External')], default='server', max_length=10)),
+                ('status', models.CharField(choices=[('draft', 'Draft'), ('running', 'Running'), ('paused', 'Paused'), ('finished', 'Finished')], default='draft', editable=False, max_length=10)),
+                ('salt', models.CharField(default=experiments.models.experiment.new_salt, editable=False, max_length=12)),
+                ('is_holdout', models.BooleanField(default=False, editable=False)),
+                ('url', models.CharField(blank=True, help_text='The page that the editor and previews open.', max_length=2000, validators=[experiments.models.changes.validate_page_url], verbose_name='page')),
+                ('targeting', models.JSONField(blank=True, default=list, validators=[experiments.models.rules.validate_rules])),
+                ('traffic', models.FloatField(default=1.0, help_text='The share of visitors who take part.', validators=[experiments.models.fields.validate_finite, django.core.validators.MinValueValidator(0), django.core.validators.MaxValueValidator(1)])),
+                ('group', models.CharField(blank=True, help_text='A visitor takes part in at most one unfinished experiment of a group.', max_length=64, validators=[django.core.validators.RegexValidator('^[A-Za-z0-9][A-Za-z0-9_.-]{0,63}\\Z', 'Use up to 64 letters, digits, dots, hyphens or underscores, starting with a letter or digit.')])),
+                ('group_share', models.FloatField(default=0.5, help_text="The share of the group's visitors that this experiment reserves.", validators=[experiments.models.fields.validate_finite, django.core.validators.MinValueValidator(5e-324, 'Enter a number above 0.'), django.core.validators.MaxValueValidator(1)])),
+                ('group_start', models.FloatField(default=0.0, editable=False)),
+                ('starts_at', models.DateTimeField(blank=True, null=True)),
+                ('ends_at', models.DateTimeField(blank=True, null=True)),
+                ('window_days', models.PositiveSmallIntegerField(default=7, help_text='How long after the first exposure a conversion counts.', validators=[experiments.models.fields.validate_finite, django.core.validators.MinValueValidator(1), django.core.validators.MaxValueValidator(365)])),
+                ('attributes', models.JSONField(blank=True, default=list, help_text='Attributes to segment by, beside device, source and new or returning.', validators=[experiments.models.experiment.validate_names])),
+                ('min_effect', models.FloatField(default=0.02, help_text='The smallest relative lift that matters.', validators=[experiments.models.fields.validate_finite, django.core.validators.MinValueValidator(5e-324, 'Enter a number above 0.'), django.core.validators.MaxValueValidator(1)])),
+                ('planned_visitors', models.BigIntegerField(blank=True, help_text='Makes this a classical test, judged once, at this many visitors in all.', null=True, validators=[experiments.models.fields.validate_finite, django.core.validators.MinValueValidator(100), django.core.validators.MaxValueValidator(10000000000)])),
+                ('floor', models.FloatField(blank=True, help_text='The least share of traffic that a variant keeps.', null=True, validators=[experiments.models.fields.validate_finite, django.core.validators.MinValueValidator(0), django.core.validators.MaxValueValidator(0.5)])),
+                ('ramp_cap', models.FloatField(blank=True, help_text='The most that a weight moves in one update.', null=True, validators=[experiments.models.fields.validate_finite, django.core.validators.MinValueValidator(5e-324, 'Enter a number above 0.'), django.core.validators.MaxValueValidator(1)])),
+                ('warm_up', models.PositiveIntegerField(blank=True, help_text='Visitors per variant before the weights move.', null=True)),
+                ('half_life_days', models.FloatField(blank=True, help_text='Data this old counts half.', null=True, validators=[experiments.models.fields.validate_finite, django.core.validators.MinValueValidator(1), django.core.validators.MaxValueValidator(3650)])),
+                ('auto_graduate', models.BooleanField(default=False)),
+                ('context_by', models.JSONField(blank=True, default=list, help_text='What the best variant may depend on: device, source, hour or attributes.', validators=[experiments.models.experiment.validate_names])),
+                ('hypothesis', models.TextField(blank=True, max_length=20000, validators=[experiments.models.fields.validate_text])),
+                ('notes', models.TextField(blank=True, max_length=20000, validators=[experiments.models.fields.validate_text])),
+                ('decision', models.TextField(blank=True, max_length=20000, validators=[experiments.models.fields.validate_text])),
+                ('archived', models.BooleanField(default=False)),
+                ('share_token', models.CharField(blank=True, db_index=True, editable=False, max_length=43)),
+                ('created_at', models.DateTimeField(auto_now_add=True)),
+                ('started_at', models.DateTimeField(editable=False, null=True)),
+                ('finished_at', models.DateTimeField(editable=False, null=True)),
+                ('project', models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='experiments', to='accounts.project')),
+            ],
+            options={
+                'ordering': ['-id'],
+            },
+        ),
+        migrations.CreateModel(
+            name='Lease',
+            fields=[
+                ('name', models.CharField(max_length=100, primary_key=True, serialize=False)),
+                ('holder', models.CharField(max_length=64)),
+                ('expires_at', models.DateTimeField()),
+            ],
+        ),
+        migrations.CreateModel(
+            name='Ledger',
+            fields=[
+                ('project', models.OneToOneField(on_delete=django.db.models.deletion.CASCADE, primary_key=True, serialize=False, to='accounts.project')),
+                ('version', models.BigIntegerField(default=0)),
+                ('repairs', models.BigIntegerField(default=0)),
+            ],
+        ),
+        migrations.CreateModel(
+            name='Report',
+            fields=[
+                ('experiment', models.OneToOneField(on_delete=django.db.models.deletion.CASCADE, primary_key=True, related_name='report', serialize=False, to='experiments.experiment')),
+                ('data', models.JSONField(default=dict)),
+                ('harmed', models.JSONField(default=dict)),
+                ('revision', models.BigIntegerField(default=1)),
+                ('computed_revision', models.BigIntegerField(default=0)),
+                ('computed_at', models.DateTimeField(null=True)),
+            ],
+        ),
+        migrations.CreateModel(
+            name='Allocation',
+            fields=[
+                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
+                ('context', models.TextField(blank=True)),
+                ('weights', models.JSONField()),
+                ('reason', models.TextField()),
+                ('created_at', models.DateTimeField(default=django.utils.timezone.now)),
+                ('experiment', models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='allocations', to='experiments.experiment')),
+            ],
+            options={
+                'ordering': ['id'],
+            },
+        ),
+        migrations.CreateModel(
+            name='Exposure',
+            fields=[
+                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
+                ('visitor', models.CharField(max_length=200)),
+                ('variant', models.PositiveSmallIntegerField()),
+                ('time', models.BigIntegerField()),
+                ('segment', models.TextField(blank=True)),
+                ('superseded', models.BooleanField(db_default=False)),
+                ('allocation', models.ForeignKey(db_constraint=False, db_index=False, on_delete=django.db.models.deletion.DO_NOTHING, related_name='+', to='experiments.allocation')),
+                ('experiment', models.ForeignKey(db_constraint=False, db_index=False, on_delete=django.db.models.deletion.DO_NOTHING, related_name='+', to='experiments.experiment')),
+                ('project', models.ForeignKey(db_constraint=False, db_index=False, on_delete=django.db.models.deletion.DO_NOTHING, related_name='+', to='accounts.project')),
+            ],
+        ),
+        migrations.CreateModel(
+            name='Goal',
+            fields=[
+                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
+                ('key', models.CharField(max_length=64, validators=[django.core.validators.RegexValidator('^[A-Za-z0-9][A-Za-z0-9_.-]{0,63}\\Z', 'Use up to 64 letters, digits, dots, hyphens or underscores, starting with a letter or digit.')])),
+                ('name', models.CharField(blank=True, max_length=200, validators=[experiments.models.fields.validate_text])),
+                ('kind', models.CharField(choices=[('conversion', 'Conversion'), ('value', 'Value'), ('mix', 'Mix')], default='conversion', max_length=10)),
+                ('lower_is_better', models.BooleanField(default=False)),
+                ('server_only', models.BooleanField(default=False, help_text='Only a secret key can report this goal.')),
+                ('parts', models.JSONField(blank=True, default=dict, help_text='For a mix: the key of each goal in it, and its weight.', validators=[experiments.models.goal.validate_parts])),
+                ('trigger', models.JSONField(blank=True, null=True, validators=[experiments.models.changes.validate_trigger])),
+                ('project', models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='goals', to='accounts.project')),
+            ],
+            options={
+                'ordering': ['key'],
+            },
+        ),
+        migrations.CreateModel(
+            name='ExperimentGoal',
+            fields=[
+                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
+                ('role', models.CharField(choices=[('primary', 'Primary'), ('secondary', 'Secondary'), ('guardrail', 'Guardrail')], max_length=10)),
+                ('limit', models.FloatField(blank=True, help_text='A bandit takes traffic from a variant whose rate is on the wrong side of this.', null=True, validators=[experiments.models.fields.validate_finite, django.core.validators.MinValueValidator(5e-324, 'Enter a number above 0.'), django.core.validators.MaxValueValidator(1000000000000.0)])),
+                ('cap', models.FloatField(editable=False, null=True)),
+                ('cap_converters', models.BigIntegerField(default=0, editable=False)),
+                ('experiment', models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='goals', to='experiments.experiment')),
+                ('goal', models.ForeignKey(on_delete=django.db.models.deletion.RESTRICT, related_name='uses', to='experiments.goal')),
+            ],
+            options={
+                'ordering': ['id'],
+            },
+        ),
+        migrations.CreateModel(
+            name='Notice',
+            fields=[
+                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
+                ('kind', models.CharField(choices=[('started', 'Started'), ('finished', 'Finished'), ('verdict', 'Verdict'), ('weights_changed', 'Weights Changed'), ('graduated', 'Graduated'), ('health_alert', 'Health Alert')], max_length=20)),
+                ('message', models.TextField()),
+                ('data', models.JSONField(default=dict)),
+                ('created_at', models.DateTimeField(default=django.utils.timezone.now)),
+                ('dispatched', models.BooleanField(default=False)),
+                ('experiment', models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='notices', to='experiments.experiment')),
+            ],
+        ),
+        migrations.CreateModel(
+            name='Outcome',
+            fields=[
+                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
+                ('goal', models.CharField(max_length=64)),
+                ('converted', models.BooleanField()),
+                ('value', models.FloatField()),
+                ('capped', models.FloatField()),
+                ('before', models.FloatField()),
+                ('experiment', models.ForeignKey(db_constraint=False, db_index=False, on_delete=django.db.models.deletion.DO_NOTHING, related_name='+', to='experiments.experiment')),
+                ('exposure', models.ForeignKey(db_constraint=False, db_index=False, on_delete=django.db.models.deletion.DO_NOTHING, related_name='+', to='experiments.exposure')),
+            ],
+        ),
+        migrations.CreateModel(
+            name='Segment',
+            fields=[
+                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
+                ('name', models.CharField(max_length=64)),
+                ('value', models.TextField()),
+                ('experiment', models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='segments', to='experiments.experiment')),
+            ],
+        ),
+        migrations.CreateModel(
+            name='Signal',
+            fields=[
+                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
+                ('kind', models.CharField(choices=[('tag', 'Tag'), ('error', 'Error'), ('selector', 'Selector'), ('origin', 'Origin')], max_length=10)),
+                ('subject', models.CharField(blank=True, max_length=129)),
+                ('detail', models.TextField(blank=True)),
+                ('seen_at', models.DateTimeField()),
+                ('project', models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='signals', to='accounts.project')),
+            ],
+        ),
+        migrations.CreateModel(
+            name='Variant',
+            fields=[
+                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
+                ('position', models.PositiveSmallIntegerField(default=0, editable=False)),
+                ('key', models.CharField(max_length=64, validators=[django.core.validators.RegexValidator('^[A-Za-z0-9][A-Za-z0-9_.-]{0,63}\\Z', 'Use up to 64 letters, digits, dots, hyphens or underscores, starting with a letter or digit.')])),
+                ('name', models.CharField(blank=True, max_length=200, validators=[experiments.models.fields.validate_text])),
+                ('weight', models.FloatField(default=1.0, help_text='Relative to the others. 0 retires the variant: it gets no new visitors.', validators=[experiments.models.fields.validate_finite, django.core.validators.MinValueValidator(0), django.core.validators.MaxValueValidator(1000000000.0)])),
+                ('payload', models.JSONField(blank=True, null=True, validators=[experiments.models.fields.validate_payload])),
+                ('changes', models.JSONField(blank=True, default=list, validators=[experiments.models.changes.validate_changes])),
+                ('redirect', models.CharField(blank=True, max_length=2000, validators=[experiments.models.changes.validate_page_url])),
+                ('floor', models.FloatField(blank=True, help_text="This variant's own floor in a bandit.", null=True, validators=[experiments.models.fields.validate_finite, django.core.validators.MinValueValidator(0), django.core.validators.MaxValueValidator(1)])),
+                ('prior_rate', models.FloatField(blank=True, help_text='The rate, or value per visitor, that history suggests to a bandit.', null=True, validators=[experiments.models.fields.validate_finite, django.core.validators.MinValueValidator(5e-324, 'Enter a number above 0.'), django.core.validators.MaxValueValidator(1000000000000.0)])),
+                ('prior_visitors', models.FloatField(blank=True, help_text='How many visitors that history is worth.', null=True, validators=[experiments.models.fields.validate_finite, django.core.validators.MinValueValidator(5e-324, 'Enter a number above 0.'), django.core.validators.MaxValueValidator(1000000000.0)])),
+                ('experiment', models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='variants', to='experiments.experiment')),
+            ],
+            options={
+                'ordering': ['position'],
+            },
+        ),
+        migrations.AddField(
+            model_name='experiment',
+            name='rollout',
+            field=models.ForeignKey(editable=False, null=True, on_delete=django.db.models.deletion.SET_NULL, related_name='+', to='experiments.variant'),
+        ),
+        migrations.CreateModel(
+            name='Alias',
+            fields=[
+                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
+                ('visitor', models.CharField(max_length=200)),
+                ('user', models.CharField(max_length=200)),
+                ('root', models.CharField(max_length=200)),
+                ('time', models.BigIntegerField()),
+                ('project', models.ForeignKey(db_constraint=False, db_index=False, on_delete=django.db.models.deletion.DO_NOTHING, related_name='+', to='accounts.project')),
+            ],
+            options={
+                'verbose_name_plural': 'aliases',
+                'indexes': [models.Index(fields=['project', 'root'], name='aliases_of_root')],
+                'constraints': [models.UniqueConstraint(fields=('project', 'visitor'), name='one_link')],
+            },
+        ),
+        migrations.CreateModel(
+            name='Backlog',
+            fields=[
+                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
+                ('size', models.IntegerField()),
+                ('work', models.BinaryField()),
+                ('project', models.ForeignKey(db_constraint=False, db_index=False, on_delete=django.db.models.deletion.DO_NOTHING, related_name='+', to='accounts.project')),
+            ],
+            options={
+                'indexes': [models.Index(fields=['project', 'id'], name='backlog_of_project')],
+            },
+        ),
+        migrations.CreateModel(
+            name='Event',
+            fields=[
+                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
+                ('visitor', models.CharField(max_length=200)),
+                ('goal', models.CharField(max_length=64)),
+                ('key', models.CharField(max_length=200, null=True)),
+                ('value', models.FloatField(null=True)),
+                ('time', models.BigIntegerField()),
+                ('refunds', models.CharField(max_length=200, null=True)),
+                ('project', models.ForeignKey(db_constraint=False, db_index=False, on_delete=django.db.models.deletion.DO_NOTHING, related_name='+', to='accounts.project')),
+            ],
+            options={
+                'indexes': [models.Index(fields=['project', 'visitor'], name='events_of_visitor'), models.Index(fields=['project', 'id'], name='latest_events'), models.Index(condition=models.Q(('refunds__isnull', False)), fields=['project', 'refunds'], name='refunds_of_purchase')],
+                'constraints': [models.UniqueConstraint(fields=('project', 'goal', 'key'), name='one_event')],
+            },
+        ),
+        migrations.CreateModel(
+            name='Count',
+            fields=[
+                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
+                ('segment', models.TextField(blank=True)),
+                ('goal', models.CharField(blank=True, max_length=64)),
+                ('day', models.IntegerField()),
+                ('variant', models.PositiveSmallIntegerField()),
+                ('visitors', models.BigIntegerField(default=0)),
+                ('converters', models.BigIntegerField(default=0)),
+                ('total', experiments.models.fields.ExactField(default=0)),
+                ('squares', experiments.models.fields.ExactField(default=0)),
+                ('capped', experiments.models.fields.ExactField(default=0)),
+                ('capped_squares', experiments.models.fields.ExactField(default=0)),
+                ('before', experiments.models.fields.ExactField(default=0)),
+                ('before_squares', experiments.models.fields.ExactField(default=0)),
+                ('products', experiments.models.fields.ExactField(default=0)),
+                ('allocation', models.ForeignKey(db_constraint=False, db_index=False, on_delete=django.db.models.deletion.DO_NOTHING, related_name='+', to='experiments.allocation')),
+                ('experiment', models.ForeignKey(db_constraint=False, db_index=False, on_delete=django.db.models.deletion.DO_NOTHING, related_name='+', to='experiments.experiment')),
+            ],
+            options={
+                'indexes': [models.Index(fields=['allocation', 'day'], name='counts_of_period')],
+                'constraints': [models.UniqueConstraint(fields=('experiment', 'segment', 'goal', 'allocation', 'day', 'variant'), name='one_count')],
+            },
+        ),
+        migrations.CreateModel(
+            name='Conflict',
+            fields=[
+                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
+                ('visitor', models.CharField(max_length=200)),
+                ('experiment', models.ForeignKey(db_constraint=False, db_index=False, on_delete=django.db.models.deletion.DO_NOTHING, related_name='+', to='experiments.experiment')),
+            ],
+            options={
+                'constraints': [models.UniqueConstraint(fields=('experiment', 'visitor'), name='one_conflict')],
+            },
+        ),
+        migrations.AddConstraint(
+            model_name='exposure',
+            constraint=models.UniqueConstraint(fields=('project', 'visitor', 'experiment'), name='one_exposure'),
+        ),
+        migrations.AddConstraint(
+            model_name='goal',
+            constraint=models.UniqueConstraint(models.F('project'), models.F('key'), name='one_goal_per_key'),
+        ),
+        migrations.AddConstraint(
+            model_name='experimentgoal',
+            constraint=models.UniqueConstraint(models.F('experiment'), models.F('goal'), name='one_role_per_goal'),
+        ),
+        migrations.AddIndex(
+            model_name='notice',
+            index=models.Index(condition=models.Q(('dispatched', False)), fields=['id'], name='notices_to_send'),
+        ),
+        migrations.AddIndex(
+            model_name='outcome',
+            index=models.Index(fields=['experiment', 'goal', 'value'], name='outcomes_by_value'),
+        ),
+        migrations.AddConstraint(
+            model_name='outcome',
+            constraint=models.UniqueConstraint(fields=('exposure', 'goal'), name='one_outcome'),
+        ),
+        migrations.AddConstraint(
+            model_name='segment',
+            constraint=models.UniqueConstraint(models.F('experiment'), models.F('name'), models.F('value'), name='one_segment'),
+        ),
+        migrations.AddConstraint(
+            model_name='signal',
+            constraint=models.UniqueConstraint(fields=('project', 'kind', 'subject'), name='one_signal'),
+        ),
+        migrations.AddConstraint(
+            model_name='variant',
+            constraint=models.UniqueConstraint(models.F('experiment'), models.F('key'), name='one_variant_per_key'),
+        ),
+        migrations.AddConstraint(
+            model_name='experiment',
+            constraint=models.UniqueConstraint(models.F('project'), models.F('key'), name='one_experiment_per_key'),
+        ),
+    ]

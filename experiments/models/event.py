@@ -1,0 +1,32 @@
+from django.db import models
+
+from experiments.models.fields import MAX_ID_LENGTH, raw_key
+
+
+class Event(models.Model):
+    """Something that a visitor did. Write through `delivery.store`."""
+
+    project = raw_key("accounts.Project")
+    visitor = models.CharField(max_length=MAX_ID_LENGTH)
+    goal = models.CharField(max_length=64)
+    # The sender's id for the event. NULL, unlike an empty string, never collides.
+    key = models.CharField(max_length=MAX_ID_LENGTH, null=True)  # noqa: DJ001
+    value = models.FloatField(null=True)
+    time = models.BigIntegerField()
+    # For a refund, the key of the purchase. With no value, it refunds all of it.
+    refunds = models.CharField(max_length=MAX_ID_LENGTH, null=True)  # noqa: DJ001
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["project", "goal", "key"], name="one_event")]
+        indexes = [
+            models.Index(fields=["project", "visitor"], name="events_of_visitor"),
+            models.Index(fields=["project", "id"], name="latest_events"),
+            models.Index(
+                fields=["project", "refunds"],
+                condition=models.Q(refunds__isnull=False),
+                name="refunds_of_purchase",
+            ),
+        ]
+
+    def __str__(self) -> str:
+        return f"{self.goal} by {self.visitor}"
