@@ -1,0 +1,138 @@
+"""Thompson sampling's next weights."""
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from experiments.stats.contest import contest
+from experiments.stats.controls import Controls, Prior, apply_ramp
+from experiments.stats.cuped import apply_cuped
+from experiments.stats.periods import (
+    fit_rates,
+    fit_values,
+    one_conversion_variance,
+    separate_variances,
+)
+from experiments.stats.posterior import Normal
+from experiments.stats.sample import (
+    Floats,
+    History,
+    Mask,
+    Sample,
+    Values,
+    divide,
+    per_variant,
+    read_active,
+)
+
+DEFAULTS = Controls()
+PRIOR_CONVERSIONS = 2.0
+SHARPNESS = 3.0
+SHARPEN_AFTER = 50
+
+
+def thompson_weights(
+    visitors: ArrayLike,
+    conversions: ArrayLike,
+    *,
+    values: Values | None = None,
+    history: History | None = None,
+    lower_is_better: bool = False,
+    controls: Controls = DEFAULTS,
+    active: ArrayLike | None = None,
+    blocked: ArrayLike | None = None,
+    previous: ArrayLike | None = None,
+    ages: ArrayLike | None = None,
+) -> Floats:
+    """The next weights, which add up to 1: floors, and the rest by the chance of being best.
+
+    A variant that is not `active` gets 0. One that is `blocked` by a constraint keeps only its
+    floor, unless all are. A ramp needs the `previous` weights, and a half-life the `ages` of the
+    periods. A late variant is a column that starts with zeros.
+    """
+    sample, _ = apply_cuped(Sample.read(visitors, conversions, values), history)
+    running = read_active(active, sample.variants)
+    floors = controls.floors(running)
+    allowed = running
+    if blocked is not None:
+        allowed = running & (per_variant("blocked", blocked, sample.variants) == 0)
+        allowed = allowed if allowed.any() else running
+
+    warming = allowed & _warming(sample, running, controls)
+    shares = warming / allowed.sum()
+    if (ready := allowed & ~warming).any():
+        belief = _belief(_with_prior(_forget(sample, controls, ages), controls.prior))
+        chances = contest(belief.select(ready), lower_is_better).prob_best
+        shares[ready] = chances * ready.sum() / allowed.sum()
+    weights = _above_floors(shares, floors, warming)
+
+    if controls.ramp is None:
+        return weights
+    if previous is None:
+        raise ValueError("a ramp needs the previous weights")
+    before = per_variant("previous", previous, sample.variants) * running
+    return apply_ramp(weights, divide(before, before.sum()), floors, controls.ramp)
+
+
+def _warming(sample: Sample, running: Mask, controls: Controls) -> Mask:
+    """At the start all variants wait for the last; a late one waits alone."""
+    seen = sample.visitors.sum(0)
+    if controls.prior is not None:
+        seen = seen + per_variant("prior.visitors", controls.prior.visitors, sample.variants)
+    cold: Mask = running & (seen < controls.warm_up)
+    starting = cold.any() and seen[running].mean() < 2 * controls.warm_up
+    return running if starting else cold
+
+
+def _above_floors(shares: Floats, floors: Floats, warming: Mask) -> Floats:
+    """Warming variants keep their even share as far as the others' floors leave room."""
+    spare = max(1 - floors.sum(), 0)
+    extra = np.maximum(shares - floors, 0) * warming
+    rest = shares * ~warming
+    if extra.sum() > spare or not rest.any():
+        return floors + divide(extra, extra.sum()) * spare
+    return np.asarray(floors + extra + rest / rest.sum() * (spare - extra.sum()))
+
+
+def _forget(sample: Sample, controls: Controls, ages: ArrayLike | None) -> Sample:
+    if controls.half_life is None or not sample.visitors.any():
+        return sample
+    age = np.asarray(ages, dtype=float)
+    if age.shape != (len(sample.visitors),) or not (age >= 0).all():
+        raise ValueError("a half_life needs ages: one for each period, and none negative")
+    return sample.discount(0.5 ** np.minimum(age / controls.half_life, 100))
+
+
+def _with_prior(sample: Sample, prior: Prior | None) -> Sample:
+    if prior is None:
+        return sample
+    mean = per_variant("prior.mean", prior.mean, sample.variants)
+    visitors = per_variant("prior.visitors", prior.visitors, sample.variants)
+    if sample.binary:
+        if ((mean < 0) | (mean > 1)).any():
+            raise ValueError("prior.mean must be a rate between 0 and 1")
+        conversions = squares = visitors * mean
+    else:
+        # History is taken to be as noisy as today's visitors.
+        rate = (sample.conversions.sum() + 1) / (sample.visitors.sum() + 1)
+        conversions = visitors * rate
+        squares = visitors * mean**2 + conversions * one_conversion_variance(sample)
+    rows = (visitors, conversions, visitors * mean, squares)
+    n, c, y, yy = (np.vstack(pair) for pair in zip(rows, sample.tables(), strict=True))
+    return Sample(n, c, y, yy, sample.binary)
+
+
+def _belief(sample: Sample) -> Normal:
+    """Posteriors within periods, sharpened as conversions come (Chapelle and Li, 2011)."""
+    conversions = sample.conversions.sum(0)
+    if sample.binary:
+        fit = fit_rates(sample, PRIOR_CONVERSIONS)
+        mean = np.log(fit.mean)
+        variance = np.maximum(1 - fit.mean, 0.05) / (conversions + PRIOR_CONVERSIONS)
+    else:
+        fit = fit_values(sample)
+        mean = fit.mean
+        own = one_conversion_variance(sample) * (conversions + 1)
+        own = own / (sample.visitors.sum(0) + 1) ** 2
+        variance = separate_variances(fit.covariance, own, int(np.argmin(own)))
+    sharpness = 1 + (SHARPNESS - 1) * conversions / (conversions + SHARPEN_AFTER)
+    return Normal(mean, np.sqrt(variance / sharpness))
