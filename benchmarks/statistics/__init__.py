@@ -1,0 +1,1 @@
+"""The evidence in docs/statistics.md: `python -m benchmarks.statistics [PART ...]`."""
