@@ -41,12 +41,11 @@ class Table:
 
     def find(self, names: Iterable[str]) -> str | None:
         """The column with the first of these names, whatever its case and punctuation."""
-        for name in names:
-            if name in self.columns and len(self._spelled_like(name)) > 1:
-                return name
-            if matches := self._spelled_like(name):
-                return matches[0]
-        return None
+        return next((column for name in names for column in self.spelled_like(name)), None)
+
+    def spelled_like(self, name: str) -> list[str]:
+        plain = plain_name(name)
+        return [column for column in self.columns if plain and plain_name(column) == plain]
 
     def rows(self) -> Iterator[tuple[int, dict[str, str]]]:
         """Each row that is not empty, with its number; cells are trimmed, and "" if missing."""
@@ -81,10 +80,6 @@ class Table:
     @property
     def share_read(self) -> float:
         return self.text.buffer.tell() / self.size
-
-    def _spelled_like(self, name: str) -> list[str]:
-        plain = plain_name(name)
-        return [c for c in self.columns if c == name or (plain and plain_name(c) == plain)]
 
 
 @contextmanager

@@ -65,7 +65,7 @@ def _convert(source: str, target: str, known: list[str], name: str | None) -> st
 
     try:
         with Path(source).open("rb") as file:
-            book = CalamineWorkbook.from_filelike(file, load_merged_cells=False)
+            book = CalamineWorkbook.from_filelike(file)
         names = [s.name for s in book.sheets_metadata if s.visible == SheetVisibleEnum.Visible]
         if name is not None and name not in book.sheet_names:
             raise FileError(f"No sheet is named {quoted(name)}. The sheets are {_listed(names)}.")
