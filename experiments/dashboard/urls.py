@@ -1,3 +1,8 @@
-from django.urls import URLPattern, URLResolver
+from django.urls import URLPattern, URLResolver, path
 
-urlpatterns: list[URLPattern | URLResolver] = []
+from experiments.dashboard import listing
+
+urlpatterns: list[URLPattern | URLResolver] = [
+    path("", listing.home, name="home"),
+    path("p/<int:project_id>/experiments/", listing.experiments, name="experiments"),
+]
