@@ -4,11 +4,12 @@ from django.conf import settings
 from django.contrib.auth.hashers import UNUSABLE_PASSWORD_PREFIX
 from django.contrib.auth.models import update_last_login
 from django.contrib.auth.tokens import PasswordResetTokenGenerator
+from django.core.exceptions import ValidationError
 from django.db import transaction
-from django.db.models import Q
-from django.urls import reverse
 
-from accounts.models import Membership, Organisation, Project, Role, User
+from accounts import plans
+from accounts.links import absolute_url
+from accounts.models import AuditEntry, Membership, Organisation, Project, Role, User
 from accounts.models.user import PLACEHOLDER_EMAIL
 
 
@@ -20,13 +21,43 @@ class FirstSignInTokens(PasswordResetTokenGenerator):
 
 @transaction.atomic
 def create_workspace(user: User, project_name: str) -> Project:
-    """A new organisation that `user` owns, and its first project."""
-    organisation = Organisation.objects.create(name=project_name[:100])
-    Membership.objects.create(organisation=organisation, user=user, role=Role.OWNER)
-    project = Project(organisation=organisation, name=project_name)
+    """A new organisation with no limits that `user` owns, and its first project."""
+    return add_project(
+        _found(user, Organisation(name=project_name[:100])), Project(name=project_name)
+    )
+
+
+def may_start_organisation(user: User) -> bool:
+    """One each where sign-up is open, so that a trial cannot be renewed at will."""
+    owns_one = user.memberships.filter(role=Role.OWNER).exists()
+    return user.is_staff or (settings.ACCOUNT_SIGNUP_ENABLED and not owns_one)
+
+
+@transaction.atomic
+def start_organisation(user: User, name: str, project: Project) -> Project:
+    """A workspace that someone sets up for themselves: on trial, if the operator offers one."""
+    User.objects.select_for_update().get(pk=user.pk)
+    if not may_start_organisation(user):
+        raise ValidationError("You cannot start another organisation.")
+    organisation = Organisation(name=name) if user.is_staff else plans.on_trial(name)
+    return add_project(_found(user, organisation), project)
+
+
+@transaction.atomic
+def add_project(member: Membership, project: Project) -> Project:
+    project.organisation = member.organisation
+    project.organisation.lock()
+    plans.require_room(project.organisation, "projects")
+    project.enrolling = plans.why_not_enrolling(project.organisation) is None
     project.full_clean()
     project.save()
+    AuditEntry.record(project, member.user.email, f"created the project {project}")
     return project
+
+
+def _found(user: User, organisation: Organisation) -> Membership:
+    organisation.save()
+    return organisation.memberships.create(user=user, role=Role.OWNER)
 
 
 def share_demo() -> None:
@@ -38,17 +69,20 @@ def share_demo() -> None:
             )
 
 
+def anyone_can_sign_in() -> bool:
+    return User.objects.filter(is_active=True).exclude(email=PLACEHOLDER_EMAIL).exists()
+
+
 def first_sign_in_link() -> str | None:
     """A one-time link for the first operator, as long as nobody can sign in."""
-    has_a_way_in = ~Q(password__startswith=UNUSABLE_PASSWORD_PREFIX)
-    if User.objects.filter(has_a_way_in, is_active=True).exists():
+    if anyone_can_sign_in():
         return None
     operator, _ = User.objects.get_or_create(
         email=PLACEHOLDER_EMAIL,
         defaults={"is_staff": True, "is_superuser": True, "password": UNUSABLE_PASSWORD_PREFIX},
     )
     token = FirstSignInTokens().make_token(operator)
-    return f"{settings.LIFTWISE_URL}{reverse('accounts:first_sign_in', args=[token])}"
+    return absolute_url("accounts:first_sign_in", token)
 
 
 @transaction.atomic
@@ -59,7 +93,36 @@ def admit_first_operator(token: str) -> User | None:
     if operator is None or not FirstSignInTokens().check_token(operator, token):
         return None
     update_last_login(User, operator)
+    _furnish(operator)
+    return operator
+
+
+@transaction.atomic
+def name_first_operator(operator: User, password: str) -> None:
+    """Store the address and password that the first operator chose."""
+    operator.set_password(password)
+    operator.save()
+    operator.record_email(verified=True)
+    AuditEntry.objects.filter(actor=PLACEHOLDER_EMAIL).update(actor=operator.email)
+
+
+@transaction.atomic
+def make_operator(email: str) -> User:
+    """Promote or create this user. A new one inherits what an unnamed first operator made."""
+    operator = User.objects.filter(email=email).first()
+    if operator is None:
+        operator = User.objects.filter(email=PLACEHOLDER_EMAIL).first() or User()
+        operator.email = email
+        operator.set_unusable_password()
+    operator.is_staff = operator.is_superuser = operator.is_active = True
+    operator.full_clean()
+    operator.save()
+    operator.record_email(verified=True)
+    _furnish(operator)
+    return operator
+
+
+def _furnish(operator: User) -> None:
     if not operator.projects().filter(is_demo=False).exists():
         create_workspace(operator, "My site")
     share_demo()
-    return operator

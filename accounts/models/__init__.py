@@ -1,4 +1,5 @@
 from accounts.models.audit import AuditEntry
+from accounts.models.cache import CacheEntry
 from accounts.models.invitation import Invitation
 from accounts.models.key import ApiKey
 from accounts.models.organisation import Membership, Organisation, Role
@@ -9,6 +10,7 @@ from accounts.models.user import User
 __all__ = [
     "ApiKey",
     "AuditEntry",
+    "CacheEntry",
     "Invitation",
     "Membership",
     "Organisation",

@@ -14,6 +14,9 @@ class AuditEntry(models.Model):
     action = models.TextField()
     created_at = models.DateTimeField(auto_now_add=True)
 
+    class Meta:
+        verbose_name_plural = "audit entries"
+
     def __str__(self) -> str:
         return f"{self.actor} {self.action}"
 

@@ -1,3 +1,5 @@
+from typing import Any
+
 from django.db import models
 from django.utils import timezone
 
@@ -27,6 +29,14 @@ class Organisation(models.Model):
     def __str__(self) -> str:
         return self.name
 
+    def record(self, actor: str, action: str) -> None:
+        """Log a change that belongs to no one project."""
+        self.audit_entries.create(actor=actor, action=action)
+
+    def lock(self) -> None:
+        """Within a transaction, wait for others who are changing the team or its projects."""
+        Organisation.objects.select_for_update(no_key=True).get(pk=self.pk)
+
     @property
     def trial_is_over(self) -> bool:
         return self.trial_ends_at is not None and self.trial_ends_at <= timezone.now()
@@ -43,8 +53,17 @@ class Membership(models.Model):
     def __str__(self) -> str:
         return f"{self.user} in {self.organisation}"
 
+    def save(self, **options: Any) -> None:  # type: ignore[override]
+        super().save(**options)
+        # Or a demoted member could come back through an invitation to a second address.
+        self.invitations.exclude(role__in=self.grantable_roles()).delete()
+
     def has_role(self, role: str) -> bool:
         return Role.values.index(self.role) <= Role.values.index(role)
+
+    def grantable_roles(self) -> list[str]:
+        """The roles that this member may give to someone, or take from them."""
+        return [role for role in Role.values if self.can_manage and self.has_role(role)]
 
     @property
     def can_edit(self) -> bool:

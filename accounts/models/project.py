@@ -1,7 +1,16 @@
 import secrets
+import zoneinfo
+from collections.abc import Callable
+from functools import cache, partial
 from typing import Any
 
+from babel.numbers import is_currency
+from django.core.exceptions import ValidationError
 from django.db import models
+
+from accounts.addresses import normalise_domain, normalise_origin
+
+MAX_ADDRESSES = 200
 
 
 def new_public_key() -> str:
@@ -10,6 +19,45 @@ def new_public_key() -> str:
 
 def new_config_version() -> str:
     return secrets.token_hex(8)
+
+
+@cache
+def time_zones() -> list[str]:
+    return sorted(zoneinfo.available_timezones() - {"localtime", "Factory"})
+
+
+def _time_zone(name: str) -> str:
+    if name not in time_zones():
+        raise ValidationError(f"“{name}” is not a time zone, such as Europe/Paris or UTC.")
+    return name
+
+
+def _currency(code: str) -> str:
+    if not is_currency(code.upper()):
+        raise ValidationError(f"“{code}” is not a currency code, such as EUR or USD.")
+    return code.upper()
+
+
+def _addresses(normalise: Callable[[str], str], entries: object) -> list[str]:
+    if not isinstance(entries, list) or not all(isinstance(entry, str) for entry in entries):
+        raise ValidationError("Give a list of addresses.")
+    if len(entries) > MAX_ADDRESSES:
+        raise ValidationError(f"List at most {MAX_ADDRESSES} addresses.")
+    addresses = []
+    for entry in entries:
+        try:
+            addresses.append(normalise(entry))
+        except ValueError as error:
+            raise ValidationError(f"“{entry[:100]}” cannot be used: {error}.") from error
+    return list(dict.fromkeys(addresses))
+
+
+NORMALISERS: dict[str, Callable[[Any], object]] = {
+    "allowed_origins": partial(_addresses, normalise_origin),
+    "domains": partial(_addresses, normalise_domain),
+    "time_zone": _time_zone,
+    "currency": _currency,
+}
 
 
 class Project(models.Model):
@@ -38,6 +86,16 @@ class Project(models.Model):
     def save(self, **options: Any) -> None:  # type: ignore[override]
         super().save(**options)
         self.touch()
+
+    def clean(self) -> None:
+        errors = {}
+        for field, normalise in NORMALISERS.items():
+            try:
+                setattr(self, field, normalise(getattr(self, field)))
+            except ValidationError as error:
+                errors[field] = error
+        if errors:
+            raise ValidationError(errors)
 
     def touch(self) -> None:
         """Make every server process reload this project before its next answer."""

@@ -1,0 +1,80 @@
+"""What a plan allows. Past a limit only enrolment stops: nothing else does, and no data goes."""
+
+from dataclasses import dataclass
+from datetime import timedelta
+from typing import Literal
+
+from django.core.exceptions import ValidationError
+from django.db import transaction
+from django.utils import timezone
+
+from accounts.models import AuditEntry, Organisation, Plan
+
+TRIAL = timedelta(days=14)
+
+
+@dataclass(frozen=True)
+class Meter:
+    label: str
+    used: int
+    limit: int | None
+
+    @property
+    def is_full(self) -> bool:
+        return self.limit is not None and self.used >= self.limit
+
+    @property
+    def is_over(self) -> bool:
+        return self.limit is not None and self.used > self.limit
+
+    @property
+    def is_nearly_full(self) -> bool:
+        return self.limit is not None and self.used >= 0.8 * self.limit
+
+
+def on_trial(name: str) -> Organisation:
+    """An unsaved organisation on the plan for trials, or with no limits if there is none."""
+    plan = Plan.objects.filter(for_trials=True).first()
+    return Organisation(
+        name=name, plan=plan, trial_ends_at=timezone.now() + TRIAL if plan else None
+    )
+
+
+def meters(organisation: Organisation) -> dict[str, Meter]:
+    plan = organisation.plan or Plan()
+    # An invitation holds its seat, so that accepting one never takes the team past its plan.
+    seats = organisation.memberships.count() + organisation.invitations.pending().count()
+    return {
+        "visitors": Meter("visitors a month", organisation.monthly_visitors, plan.monthly_visitors),
+        "projects": Meter("projects", organisation.projects.count(), plan.projects),
+        "seats": Meter("seats", seats, plan.seats),
+    }
+
+
+def require_room(organisation: Organisation, what: Literal["projects", "seats"]) -> None:
+    meter = meters(organisation)[what]
+    if meter.is_full:
+        raise ValidationError(f"Your plan's limit of {what} is {meter.limit:,}, and it is reached.")
+
+
+def why_not_enrolling(organisation: Organisation) -> str | None:
+    if organisation.trial_is_over:
+        return "Your trial has ended."
+    if organisation.plan is None:
+        return None
+    for name, meter in meters(organisation).items():
+        if meter.is_full if name == "visitors" else meter.is_over:
+            return f"You have used {meter.used:,} of your plan's {meter.limit:,} {meter.label}."
+    return None
+
+
+def enforce(organisation: Organisation) -> None:
+    """Stop or resume enrolment in the organisation's projects, in every server process."""
+    reason = why_not_enrolling(organisation)
+    enrolling = reason is None
+    for project in organisation.projects.exclude(enrolling=enrolling):
+        with transaction.atomic():
+            project.enrolling = enrolling
+            project.save(update_fields=["enrolling"])
+            action = "resumed enrolment" if enrolling else f"stopped enrolment. {reason}"
+            AuditEntry.record(project, "Liftwise", action)
