@@ -14,6 +14,7 @@ Attributes = Mapping[str, Value]
 # The first row whose expression is found in its attribute's text names the source.
 SOURCES = (
     ("paid", "utm_medium", r"^(cp[acmv]|ppc|paid|display|banner|retargeting)"),
+    ("paid", "ad_click", r"."),  # The name of such a parameter, as the browser reports it.
     ("paid", "url", r"[?&](gclid|[gw]braid|msclkid)="),
     ("email", "utm_medium", r"mail|newsletter"),
     ("social", "utm_medium", r"social"),
@@ -37,6 +38,8 @@ MAX_CONTEXT_VALUE = 40
 
 _SOURCES = [(source, name, re.compile(found)) for source, name, found in SOURCES]
 _URL = re.compile(r"(?:[a-z-]+://)?(?:www\.)?([^/?#]*)([^?#]*)\??([^#]*)#?(.*)", re.DOTALL)
+_HOST = re.compile(r"^(?:https?://)?((?:[^/?#.]{1,63}\.){1,9}[^/?#.:]{1,63})")
+_UNSAFE = re.compile("[^!-~]+")
 
 
 class Condition(NamedTuple):
@@ -78,7 +81,7 @@ def context_of(context_by: Sequence[str], attributes: Attributes, now: float) ->
     """The key of a contextual bandit's allocation, such as "mobile|search"."""
     day_part = DAY_PARTS[int(now // 21_600) % 4]
     known = {"hour": day_part, **attributes}
-    return "|".join(_text_of(name, known)[:MAX_CONTEXT_VALUE] for name in context_by)
+    return "|".join(_attribute(name, known)[:MAX_CONTEXT_VALUE] for name in context_by)
 
 
 @lru_cache(maxsize=4096)
@@ -90,7 +93,7 @@ def _compile(attribute: str, operator: str, texts: tuple[str, ...]) -> Condition
     if operator.endswith("set"):
         texts = ("*",)
     elif operator.endswith("contains"):
-        texts = tuple(f"*{_encoded(t) if attribute in URL_ATTRIBUTES else t}*" for t in texts)
+        texts = tuple(f"*{text}*" for text in texts)
     elif attribute in URL_ATTRIBUTES:
         pages = tuple(page_pattern(text, whole_site=attribute == "referrer") for text in texts)
         return Condition(attribute, "page", pages, negated)
@@ -100,12 +103,13 @@ def _compile(attribute: str, operator: str, texts: tuple[str, ...]) -> Condition
 
 
 def condition_of(rule: Rule) -> Condition:
-    return _compile(rule.attribute, rule.operator, tuple(map(as_text, rule.values)))
+    texts = tuple(_text_of(rule.attribute, value) for value in rule.values)
+    return _compile(rule.attribute, rule.operator, texts)
 
 
 def page_pattern(pattern: str, *, whole_site: bool = False) -> tuple[str, ...]:
     """Patterns for the host, the path, the fragment, and each required query parameter."""
-    host, path, query, fragment = _URL.findall(_encoded(as_text(pattern)))[0]
+    host, path, query, fragment = _URL.findall(_encoded(pattern))[0]
     if not path and (whole_site or host.endswith("*")):
         path = "*"
     if not path.endswith(("*", "/")):
@@ -115,27 +119,25 @@ def page_pattern(pattern: str, *, whole_site: bool = False) -> tuple[str, ...]:
 
 
 def _encoded(url: str) -> str:
-    """The URL as a browser reports it: ASCII only."""
-    if url.isascii() and " " not in url:
-        return url
-    host = _URL.findall(url)[0][0]
-    if "." in host and url != host and len(host) < 254:
-        labels = (
-            x if x.isascii() else f"xn--{x.encode('punycode').decode()}" for x in host.split(".")
-        )
-        url = url.replace(host, ".".join(labels), 1)
-    return re.sub("[^!-~]+", lambda found: quote(found[0]), url).lower()
+    """The URL as a browser reports it, in ASCII, then in lower case."""
+    url = url.strip()
+    if not url.isascii() and (host := _HOST.search(url)):
+        labels = host[1].lower().split(".")
+        labels = [x if x.isascii() else f"xn--{x.encode('punycode').decode()}" for x in labels]
+        url = url.replace(host[1], ".".join(labels), 1)
+    return _UNSAFE.sub(lambda found: quote(found[0]), url).lower()
 
 
-def _text_of(name: str, attributes: Attributes) -> str:
-    if name == "source":
-        return source_of(attributes) or ""
-    text = as_text(attributes.get(name))
-    return _encoded(text) if name in URL_ATTRIBUTES else text
+def _text_of(name: str, value: Value | None) -> str:
+    return _encoded(value) if name in URL_ATTRIBUTES and isinstance(value, str) else as_text(value)
+
+
+def _attribute(name: str, attributes: Attributes) -> str:
+    return _text_of(name, source_of(attributes) if name == "source" else attributes.get(name))
 
 
 def _holds(condition: Condition, attributes: Attributes) -> bool:
-    text, test = _text_of(condition.attribute, attributes), _TESTS[condition.test]
+    text, test = _attribute(condition.attribute, attributes), _TESTS[condition.test]
     passes = bool(text) and any(test(text, operand) for operand in condition.operands)
     return passes != condition.negated
 
@@ -173,7 +175,7 @@ _TESTS: dict[str, Callable[[str, Any], bool]] = {
 
 
 def _reason(rule: Rule, attributes: Attributes) -> str:
-    condition, text = condition_of(rule), _text_of(rule.attribute, attributes)
+    condition, text = condition_of(rule), _attribute(rule.attribute, attributes)
     if not text:
         return "It is not set."
     if condition.test != "page":

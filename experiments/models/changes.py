@@ -9,7 +9,8 @@ import msgspec
 import tinycss2
 from django.core.exceptions import ValidationError
 
-from experiments.models.rules import convert, validate_text, validate_url_pattern
+from experiments.models.fields import validate_text
+from experiments.models.rules import convert, validate_url_pattern
 
 MAX_CHANGES = 100
 MAX_CHANGES_BYTES = 100_000

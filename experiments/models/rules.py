@@ -11,6 +11,8 @@ from typing import Annotated, Any, Literal
 import msgspec
 from django.core.exceptions import ValidationError
 
+from experiments.models.fields import validate_text
+
 MAX_RULES = 20
 MAX_VALUES = 50
 MAX_PATTERN = 500
@@ -51,7 +53,6 @@ URL_ATTRIBUTES = ("url", "referrer")
 Value = str | float | bool
 
 _NUMBER = re.compile(r"[-+]?([0-9]+(\.[0-9]*)?|\.[0-9]+)(e[-+]?[0-9]+)?")
-_UNSTORABLE = re.compile("[\0\ud800-\udfff]")
 _PATTERN_HOST = re.compile(r"(?:https?://)?([^/?#]*)", re.IGNORECASE)
 _HOST = re.compile(r"[\w*.-]+(:[\d*]+)?")
 
@@ -86,11 +87,6 @@ def convert(value: object, shape: Any) -> Any:
         return msgspec.convert(value, shape)
     except (msgspec.ValidationError, UnicodeError) as error:
         raise ValidationError(str(error)) from error
-
-
-def validate_text(text: str) -> None:
-    if _UNSTORABLE.search(text):
-        raise ValidationError("The text holds a NUL or half of a character.")
 
 
 def validate_url_pattern(pattern: str) -> None:

@@ -1,0 +1,7 @@
+// Google Consent Mode. Only an update is the visitor's own choice: a default may be meant for
+// another region, and "denied" is set by default on every page before the stored choice is read.
+
+onMessage.push((message) => {
+  const choice = message[0] == "consent" && message[1] == "update" && message[2].analytics_storage;
+  if (choice) consent(choice == "granted");
+});
