@@ -6,9 +6,11 @@ from typing import Any
 
 from django.core.exceptions import NON_FIELD_ERRORS, ValidationError
 from django.db import OperationalError
+from django.http import Http404
 from rest_framework import exceptions
 from rest_framework.response import Response
 
+from experiments.delivery.refusal import Refusal
 from experiments.lifecycle import StateError
 
 MAX_ERRORS = 50
@@ -25,6 +27,10 @@ def handle(error: Exception, context: dict[str, Any]) -> Response:
     if isinstance(error, ValidationError):
         named = error.message_dict if hasattr(error, "error_dict") else error.messages
         return _refusal(400, _flatten(named))
+    if isinstance(error, Refusal):
+        return _refusal(error.status, [(error.field, error.message)])
+    if isinstance(error, Http404):
+        return _refusal(404, [(None, str(error))])
     if isinstance(error, StateError):
         return _refusal(409, [(None, str(error))])
     if isinstance(error, exceptions.APIException):

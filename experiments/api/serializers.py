@@ -14,6 +14,8 @@ from experiments.models.changes import Change, Trigger
 from experiments.models.fields import validate_key
 from experiments.models.rules import Rule
 
+Json = dict[str, Any] | list[Any] | str | float | bool
+
 
 def key_field(help_text: str, **options: Any) -> serializers.CharField:
     return serializers.CharField(
@@ -23,7 +25,7 @@ def key_field(help_text: str, **options: Any) -> serializers.CharField:
 
 class GoalSerializer(ModelBody):
     parts = json_field(dict[str, float], help_text="For a mix: each goal's key and weight.")
-    trigger = json_field(Trigger | None, allow_null=True, help_text="Fires it in the browser.")
+    trigger = json_field(Trigger, allow_null=True, help_text="Fires it in the browser.")
 
     class Meta:
         model = Goal
@@ -31,7 +33,7 @@ class GoalSerializer(ModelBody):
 
 
 class VariantSerializer(ModelBody):
-    payload = json_field(Any, allow_null=True, help_text="Any JSON; `decide` returns it.")
+    payload = json_field(Json, allow_null=True, help_text="Any JSON; `decide` returns it.")
     changes = json_field(list[Change], help_text="What the snippet changes on the page.")
 
     class Meta:

@@ -14,6 +14,8 @@ def schema_of(shape: Any) -> dict[str, Any]:
     (schema,), components = msgspec.json.schema_components(
         [shape], ref_template="#/components/schemas/{name}"
     )
+    # JSON Schema's regular expressions are JavaScript's, which have no \Z.
+    components = msgspec.json.decode(msgspec.json.encode(components).replace(rb"\\Z", b"$"))
     for name, component in components.items():
         if COMPONENTS.setdefault(name, component) != component:
             raise TypeError(f"Two structs of the API are named {name}.")

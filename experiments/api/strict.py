@@ -16,9 +16,9 @@ JSON_TYPES: list[tuple[Any, tuple[type, ...], str]] = [
 ]
 
 
+# Refuses unknown fields by name, since a misspelt setting would silently not apply. A docstring
+# here would describe every subclass in the schema.
 class Query(serializers.Serializer[Any]):
-    """Refuses unknown fields by name, since a misspelt setting would silently not apply."""
-
     def to_internal_value(self, data: Any) -> Any:
         if isinstance(data, Mapping):
             causes = {name: self.cause_to_refuse(name, data[name]) for name in list(data)[:100]}
@@ -33,9 +33,8 @@ class Query(serializers.Serializer[Any]):
         return "There is no such field." + (f" Did you mean “{near[0]}”?" if near else "")
 
 
+# Also holds each field to its JSON type.
 class Body(Query):
-    """Also holds each field to its JSON type."""
-
     def cause_to_refuse(self, name: str, value: object) -> str | None:
         field = self.fields.get(name)
         if field is None:

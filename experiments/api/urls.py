@@ -1,6 +1,15 @@
 from django.urls import include, path, re_path
 
-from experiments.api.views import base, experiments, goals, weights
+from experiments.api.views import (
+    assign,
+    base,
+    experiments,
+    goals,
+    reference,
+    results,
+    tools,
+    weights,
+)
 
 of_experiment = [
     path("start", experiments.Start.as_view()),
@@ -8,16 +17,25 @@ of_experiment = [
     path("resume", experiments.Resume.as_view()),
     path("finish", experiments.Finish.as_view()),
     path("duplicate", experiments.Duplicate.as_view()),
+    path("follow-up", experiments.FollowUp.as_view()),
+    path("report", results.Report.as_view()),
+    path("refresh", results.Refresh.as_view()),
+    path("export/<str:table>.<str:extension>", results.Export.as_view()),
+    path("assign", assign.Assign.as_view()),
     path("weights", weights.Weights.as_view()),
     path("allocations", weights.Allocations.as_view()),
 ]
 version_1 = [
     path("experiments", experiments.Experiments.as_view()),
-    path("experiments/<key>", experiments.OneExperiment.as_view()),
-    path("experiments/<key>/", include(of_experiment)),
+    path("experiments/<str:key>", experiments.OneExperiment.as_view()),
+    path("experiments/<str:key>/", include(of_experiment)),
     path("holdout", experiments.Holdout.as_view()),
     path("goals", goals.Goals.as_view()),
-    path("goals/<key>", goals.OneGoal.as_view()),
+    path("goals/<str:key>", goals.OneGoal.as_view()),
+    path("calculator", tools.Calculator.as_view()),
+    path("planner", tools.Planner.as_view()),
+    path("openapi.json", reference.Schema.as_view(), name="api-schema"),
+    path("docs", reference.reference, name="api-reference"),
 ]
 urlpatterns = [
     path("api/v1/", include(version_1)),

@@ -14,6 +14,7 @@ from experiments.api.serializers import (
 )
 from experiments.api.strict import Body
 from experiments.api.views.base import ExperimentView, ProjectView
+from experiments.lifecycle.follow_up import follow_up
 from experiments.models import Experiment
 
 SEARCHED = ("key", "name", "hypothesis", "notes", "decision")
@@ -118,6 +119,14 @@ class Duplicate(ExperimentView):
         """Make a draft with the same settings."""
         copy = lifecycle.duplicate(self.experiment, by=self.by, **self.body(CopySerializer))
         return shown(copy, 201)
+
+
+@extend_schema(request=None, responses={201: ExperimentSerializer})
+class FollowUp(ExperimentView):
+    def post(self, request: Request, key: str) -> Response:
+        """Make a draft bandit over the good variants of a finished A/B test."""
+        self.body(Body)
+        return shown(follow_up(self.experiment, by=self.by), 201)
 
 
 @extend_schema(request=HoldoutSerializer, responses={201: ExperimentSerializer})
