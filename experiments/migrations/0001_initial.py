@@ -1,11 +1,13 @@
 import django.core.validators
 import django.db.models.deletion
 import django.utils.timezone
+import experiments.models.campaign
 import experiments.models.changes
 import experiments.models.experiment
 import experiments.models.fields
 import experiments.models.goal
 import experiments.models.rules
+import experiments.models.webhook
 from django.db import migrations, models
 
 
@@ -78,14 +80,117 @@ class Migration(migrations.Migration):
             ],
         ),
         migrations.CreateModel(
+            name='Mailer',
+            fields=[
+                ('project', models.OneToOneField(on_delete=django.db.models.deletion.CASCADE, primary_key=True, serialize=False, to='accounts.project')),
+                ('key', models.CharField(default=experiments.models.campaign.new_mail_key, editable=False, max_length=64)),
+                ('host', models.CharField(blank=True, max_length=253, verbose_name='SMTP host')),
+                ('port', models.IntegerField(default=587, validators=[experiments.models.fields.validate_finite, django.core.validators.MinValueValidator(1), django.core.validators.MaxValueValidator(65535)])),
+                ('security', models.CharField(choices=[('starttls', 'STARTTLS, usually port 587'), ('tls', 'TLS, usually port 465'), ('none', 'None')], default='starttls', max_length=10)),
+                ('username', models.CharField(blank=True, max_length=200, validators=[django.core.validators.RegexValidator('^[^\\x00-\\x1f\\x7f\\ud800-\\udfff]*\\Z', 'Keep this on one line.')])),
+                ('password', models.TextField(blank=True, editable=False)),
+                ('rate', models.IntegerField(default=10, help_text='At most what your provider allows.', validators=[experiments.models.fields.validate_finite, django.core.validators.MinValueValidator(1), django.core.validators.MaxValueValidator(100000)], verbose_name='messages per second')),
+                ('configuration_set', models.CharField(blank=True, max_length=64, validators=[django.core.validators.RegexValidator('^[A-Za-z0-9_-]+\\Z', 'Use letters, digits, - and _ only.')], verbose_name='SES configuration set')),
+                ('topic', models.CharField(blank=True, max_length=320, validators=[django.core.validators.RegexValidator('^arn:aws(-cn|-us-gov)?:sns:[a-z]{2}(-[a-z]+)+-[0-9]:[0-9]{12}:[\\w-]{1,256}\\Z', 'An ARN looks like arn:aws:sns:us-east-1:123456789012:ses-events.')], verbose_name='SNS topic ARN')),
+                ('topic_confirmed', models.BooleanField(default=False, editable=False)),
+            ],
+        ),
+        migrations.CreateModel(
+            name='Variant',
+            fields=[
+                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
+                ('position', models.PositiveSmallIntegerField(default=0, editable=False)),
+                ('key', models.CharField(max_length=64, validators=[django.core.validators.RegexValidator('^[A-Za-z0-9][A-Za-z0-9_.-]{0,63}\\Z', 'Use up to 64 letters, digits, dots, hyphens or underscores, starting with a letter or digit.')])),
+                ('name', models.CharField(blank=True, max_length=200, validators=[experiments.models.fields.validate_text])),
+                ('weight', models.FloatField(default=1.0, help_text='Relative to the others. 0 retires the variant: it gets no new visitors.', validators=[experiments.models.fields.validate_finite, django.core.validators.MinValueValidator(0), django.core.validators.MaxValueValidator(1000000000.0)])),
+                ('payload', models.JSONField(blank=True, null=True, validators=[experiments.models.fields.validate_payload])),
+                ('changes', models.JSONField(blank=True, default=list, validators=[experiments.models.changes.validate_changes])),
+                ('redirect', models.CharField(blank=True, max_length=2000, validators=[experiments.models.changes.validate_page_url])),
+                ('floor', models.FloatField(blank=True, help_text="This variant's own floor in a bandit.", null=True, validators=[experiments.models.fields.validate_finite, django.core.validators.MinValueValidator(0), django.core.validators.MaxValueValidator(1)])),
+                ('prior_rate', models.FloatField(blank=True, help_text='The rate, or value per visitor, that history suggests to a bandit.', null=True, validators=[experiments.models.fields.validate_finite, django.core.validators.MinValueValidator(5e-324, 'Enter a number above 0.'), django.core.validators.MaxValueValidator(1000000000000.0)])),
+                ('prior_visitors', models.FloatField(blank=True, help_text='How many visitors that history is worth.', null=True, validators=[experiments.models.fields.validate_finite, django.core.validators.MinValueValidator(5e-324, 'Enter a number above 0.'), django.core.validators.MaxValueValidator(1000000000.0)])),
+                ('experiment', models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='variants', to='experiments.experiment')),
+            ],
+            options={
+                'ordering': ['position'],
+            },
+        ),
+        migrations.CreateModel(
+            name='Recipient',
+            fields=[
+                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
+                ('visitor', models.CharField(max_length=26)),
+                ('digest', models.CharField(max_length=32)),
+                ('address', models.CharField(blank=True, max_length=254)),
+                ('fields', models.JSONField(default=dict)),
+                ('status', models.CharField(choices=[('waiting', 'Waiting'), ('suppressed', 'Suppressed'), ('deferred', 'Deferred'), ('sending', 'Sending'), ('unknown', 'Unknown'), ('exported', 'Exported'), ('sent', 'Sent'), ('delivered', 'Delivered'), ('refused', 'Refused'), ('bounced', 'Bounced'), ('complained', 'Complained')], db_default='waiting', max_length=10)),
+                ('detail', models.TextField(blank=True, db_default='')),
+                ('wave', models.PositiveSmallIntegerField(null=True)),
+                ('variant', models.PositiveSmallIntegerField(null=True)),
+                ('deferrals', models.PositiveSmallIntegerField(db_default=0)),
+                ('retry_at', models.DateTimeField(null=True)),
+                ('sent_at', models.DateTimeField(null=True)),
+                ('ses_id', models.CharField(blank=True, db_default='', max_length=100)),
+                ('opened', models.BooleanField(db_default=False)),
+                ('clicked', models.BooleanField(db_default=False)),
+                ('scanned', models.BooleanField(db_default=False)),
+                ('unsubscribed', models.BooleanField(db_default=False)),
+            ],
+        ),
+        migrations.CreateModel(
+            name='Alert',
+            fields=[
+                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
+                ('subject', models.TextField()),
+                ('body', models.TextField()),
+                ('due_at', models.DateTimeField(default=django.utils.timezone.now)),
+                ('created_at', models.DateTimeField(default=django.utils.timezone.now)),
+                ('membership', models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='+', to='accounts.membership')),
+                ('project', models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='+', to='accounts.project')),
+            ],
+        ),
+        migrations.CreateModel(
+            name='Campaign',
+            fields=[
+                ('experiment', models.OneToOneField(on_delete=django.db.models.deletion.CASCADE, primary_key=True, serialize=False, to='experiments.experiment')),
+                ('status', models.CharField(choices=[('draft', 'Draft'), ('sending', 'Sending'), ('paused', 'Paused'), ('stopped', 'Stopped'), ('done', 'Done')], default='draft', editable=False, max_length=10)),
+                ('channel', models.CharField(choices=[('smtp', "Liftwise, through the project's mail server"), ('export', 'Another sender, from a file for each wave')], default='smtp', max_length=10, verbose_name='sent by')),
+                ('format', models.CharField(choices=[('text', 'Plain text'), ('html', 'HTML')], default='text', max_length=10, verbose_name='body format')),
+                ('from_name', models.CharField(blank=True, max_length=100, validators=[django.core.validators.RegexValidator('^[^\\x00-\\x1f\\x7f\\ud800-\\udfff]*\\Z', 'Keep this on one line.')])),
+                ('from_address', models.CharField(blank=True, max_length=254)),
+                ('reply_to', models.CharField(blank=True, max_length=254)),
+                ('wave_count', models.IntegerField(default=5, validators=[experiments.models.fields.validate_finite, django.core.validators.MinValueValidator(1), django.core.validators.MaxValueValidator(50)], verbose_name='waves')),
+                ('wave_hours', models.FloatField(default=2, validators=[experiments.models.fields.validate_finite, django.core.validators.MinValueValidator(0), django.core.validators.MaxValueValidator(720)], verbose_name='hours between waves')),
+                ('columns', models.JSONField(default=list, editable=False)),
+                ('problem', models.TextField(blank=True, editable=False)),
+                ('next_wave_at', models.DateTimeField(editable=False, null=True)),
+                ('due_at', models.DateTimeField(db_index=True, editable=False, null=True)),
+            ],
+            options={
+                'ordering': ['-experiment_id'],
+            },
+        ),
+        migrations.CreateModel(
+            name='RankingPosterior',
+            fields=[
+                ('experiment', models.OneToOneField(on_delete=django.db.models.deletion.CASCADE, primary_key=True, related_name='+', serialize=False, to='experiments.experiment')),
+                ('revision', models.BigIntegerField()),
+                ('beliefs', models.BinaryField()),
+            ],
+        ),
+        migrations.CreateModel(
             name='Report',
             fields=[
                 ('experiment', models.OneToOneField(on_delete=django.db.models.deletion.CASCADE, primary_key=True, related_name='report', serialize=False, to='experiments.experiment')),
                 ('data', models.JSONField(default=dict)),
                 ('harmed', models.JSONField(default=dict)),
+                ('memory', models.JSONField(default=dict)),
                 ('revision', models.BigIntegerField(default=1)),
                 ('computed_revision', models.BigIntegerField(default=0)),
                 ('computed_at', models.DateTimeField(null=True)),
+                ('rests_until', models.DateTimeField(null=True)),
+                ('wakes_at', models.DateTimeField(null=True)),
+                ('failing', models.BooleanField(default=False)),
             ],
         ),
         migrations.CreateModel(
@@ -149,6 +254,64 @@ class Migration(migrations.Migration):
             },
         ),
         migrations.CreateModel(
+            name='Impression',
+            fields=[
+                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
+                ('visitor', models.CharField(max_length=200)),
+                ('time', models.BigIntegerField()),
+                ('items', models.TextField()),
+                ('counted', models.TextField(blank=True, db_default='')),
+                ('experiment', models.ForeignKey(db_constraint=False, db_index=False, on_delete=django.db.models.deletion.DO_NOTHING, related_name='+', to='experiments.experiment')),
+                ('project', models.ForeignKey(db_constraint=False, db_index=False, on_delete=django.db.models.deletion.DO_NOTHING, related_name='+', to='accounts.project')),
+            ],
+        ),
+        migrations.CreateModel(
+            name='Item',
+            fields=[
+                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
+                ('key', models.CharField(max_length=200)),
+                ('name', models.CharField(blank=True, max_length=200)),
+                ('active', models.BooleanField(default=True)),
+                ('experiment', models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='items', to='experiments.experiment')),
+            ],
+            options={
+                'ordering': ['id'],
+            },
+        ),
+        migrations.CreateModel(
+            name='ItemCount',
+            fields=[
+                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
+                ('position', models.PositiveSmallIntegerField()),
+                ('impressions', models.BigIntegerField()),
+                ('conversions', models.BigIntegerField()),
+                ('experiment', models.ForeignKey(db_constraint=False, db_index=False, on_delete=django.db.models.deletion.DO_NOTHING, related_name='+', to='experiments.experiment')),
+                ('item', models.ForeignKey(db_constraint=False, db_index=False, on_delete=django.db.models.deletion.DO_NOTHING, related_name='+', to='experiments.item')),
+            ],
+        ),
+        migrations.CreateModel(
+            name='Message',
+            fields=[
+                ('variant', models.OneToOneField(on_delete=django.db.models.deletion.CASCADE, primary_key=True, serialize=False, to='experiments.variant')),
+                ('subject', models.CharField(max_length=300, validators=[django.core.validators.RegexValidator('^[^\\x00-\\x1f\\x7f\\ud800-\\udfff]*\\Z', 'Keep this on one line.')])),
+                ('body', models.TextField(blank=True, validators=[experiments.models.fields.validate_text])),
+                ('links', models.JSONField(default=list, editable=False)),
+            ],
+        ),
+        migrations.AddField(
+            model_name='experiment',
+            name='rollout',
+            field=models.ForeignKey(editable=False, null=True, on_delete=django.db.models.deletion.SET_NULL, related_name='+', to='experiments.variant'),
+        ),
+        migrations.CreateModel(
+            name='Mute',
+            fields=[
+                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
+                ('membership', models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='mutes', to='accounts.membership')),
+                ('project', models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='mutes', to='accounts.project')),
+            ],
+        ),
+        migrations.CreateModel(
             name='Notice',
             fields=[
                 ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
@@ -167,10 +330,22 @@ class Migration(migrations.Migration):
                 ('goal', models.CharField(max_length=64)),
                 ('converted', models.BooleanField()),
                 ('value', models.FloatField()),
+                ('amount', models.FloatField()),
                 ('capped', models.FloatField()),
                 ('before', models.FloatField()),
                 ('experiment', models.ForeignKey(db_constraint=False, db_index=False, on_delete=django.db.models.deletion.DO_NOTHING, related_name='+', to='experiments.experiment')),
                 ('exposure', models.ForeignKey(db_constraint=False, db_index=False, on_delete=django.db.models.deletion.DO_NOTHING, related_name='+', to='experiments.exposure')),
+            ],
+        ),
+        migrations.CreateModel(
+            name='Hit',
+            fields=[
+                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
+                ('link', models.CharField(max_length=20)),
+                ('robot', models.BooleanField()),
+                ('time', models.DateTimeField()),
+                ('stored_at', models.DateTimeField(default=django.utils.timezone.now)),
+                ('recipient', models.ForeignKey(db_constraint=False, db_index=False, on_delete=django.db.models.deletion.DO_NOTHING, related_name='+', to='experiments.recipient')),
             ],
         ),
         migrations.CreateModel(
@@ -194,29 +369,58 @@ class Migration(migrations.Migration):
             ],
         ),
         migrations.CreateModel(
-            name='Variant',
+            name='Suppression',
             fields=[
                 ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
-                ('position', models.PositiveSmallIntegerField(default=0, editable=False)),
-                ('key', models.CharField(max_length=64, validators=[django.core.validators.RegexValidator('^[A-Za-z0-9][A-Za-z0-9_.-]{0,63}\\Z', 'Use up to 64 letters, digits, dots, hyphens or underscores, starting with a letter or digit.')])),
-                ('name', models.CharField(blank=True, max_length=200, validators=[experiments.models.fields.validate_text])),
-                ('weight', models.FloatField(default=1.0, help_text='Relative to the others. 0 retires the variant: it gets no new visitors.', validators=[experiments.models.fields.validate_finite, django.core.validators.MinValueValidator(0), django.core.validators.MaxValueValidator(1000000000.0)])),
-                ('payload', models.JSONField(blank=True, null=True, validators=[experiments.models.fields.validate_payload])),
-                ('changes', models.JSONField(blank=True, default=list, validators=[experiments.models.changes.validate_changes])),
-                ('redirect', models.CharField(blank=True, max_length=2000, validators=[experiments.models.changes.validate_page_url])),
-                ('floor', models.FloatField(blank=True, help_text="This variant's own floor in a bandit.", null=True, validators=[experiments.models.fields.validate_finite, django.core.validators.MinValueValidator(0), django.core.validators.MaxValueValidator(1)])),
-                ('prior_rate', models.FloatField(blank=True, help_text='The rate, or value per visitor, that history suggests to a bandit.', null=True, validators=[experiments.models.fields.validate_finite, django.core.validators.MinValueValidator(5e-324, 'Enter a number above 0.'), django.core.validators.MaxValueValidator(1000000000000.0)])),
-                ('prior_visitors', models.FloatField(blank=True, help_text='How many visitors that history is worth.', null=True, validators=[experiments.models.fields.validate_finite, django.core.validators.MinValueValidator(5e-324, 'Enter a number above 0.'), django.core.validators.MaxValueValidator(1000000000.0)])),
-                ('experiment', models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='variants', to='experiments.experiment')),
+                ('digest', models.CharField(max_length=32)),
+                ('address', models.CharField(blank=True, max_length=254)),
+                ('reason', models.CharField(choices=[('unsubscribed', 'Unsubscribed'), ('bounced', 'Bounced'), ('complained', 'Complained'), ('added', 'Added by a member'), ('erased', 'Erased')], max_length=12)),
+                ('created_at', models.DateTimeField(default=django.utils.timezone.now)),
+                ('project', models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='suppressions', to='accounts.project')),
             ],
             options={
-                'ordering': ['position'],
+                'ordering': ['-id'],
             },
         ),
-        migrations.AddField(
-            model_name='experiment',
-            name='rollout',
-            field=models.ForeignKey(editable=False, null=True, on_delete=django.db.models.deletion.SET_NULL, related_name='+', to='experiments.variant'),
+        migrations.CreateModel(
+            name='Webhook',
+            fields=[
+                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
+                ('url', models.CharField(max_length=2000, verbose_name='URL')),
+                ('format', models.CharField(choices=[('json', 'JSON, for your own code'), ('slack', 'A Slack message')], default='json', max_length=10)),
+                ('events', models.JSONField(blank=True, default=experiments.models.webhook.all_events)),
+                ('enabled', models.BooleanField(default=True)),
+                ('problem', models.TextField(blank=True, editable=False)),
+                ('secret', models.TextField(editable=False)),
+                ('old_secret', models.TextField(blank=True, editable=False)),
+                ('rotated_at', models.DateTimeField(editable=False, null=True)),
+                ('rests_until', models.DateTimeField(default=django.utils.timezone.now, editable=False)),
+                ('created_at', models.DateTimeField(auto_now_add=True)),
+                ('project', models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='webhooks', to='accounts.project')),
+            ],
+            options={
+                'ordering': ['id'],
+            },
+        ),
+        migrations.CreateModel(
+            name='Delivery',
+            fields=[
+                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
+                ('key', models.CharField(default=experiments.models.webhook.new_delivery_key, max_length=36)),
+                ('event', models.CharField(max_length=40)),
+                ('body', models.TextField()),
+                ('status', models.CharField(choices=[('pending', 'Pending'), ('delivered', 'Delivered'), ('failed', 'Failed')], default='pending', max_length=10)),
+                ('attempts', models.PositiveSmallIntegerField(default=0)),
+                ('result', models.TextField(blank=True)),
+                ('attempted_at', models.DateTimeField(null=True)),
+                ('due_at', models.DateTimeField(db_index=True, default=django.utils.timezone.now, null=True)),
+                ('created_at', models.DateTimeField(db_index=True, default=django.utils.timezone.now)),
+                ('webhook', models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='deliveries', to='experiments.webhook')),
+            ],
+            options={
+                'verbose_name_plural': 'deliveries',
+                'ordering': ['-id'],
+            },
         ),
         migrations.CreateModel(
             name='Alias',
@@ -239,7 +443,9 @@ class Migration(migrations.Migration):
             fields=[
                 ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
                 ('size', models.IntegerField()),
-                ('work', models.BinaryField()),
+                ('visitors', models.BinaryField()),
+                ('refunded', models.BinaryField()),
+                ('arrivals', models.BinaryField(null=True)),
                 ('project', models.ForeignKey(db_constraint=False, db_index=False, on_delete=django.db.models.deletion.DO_NOTHING, related_name='+', to='accounts.project')),
             ],
             options={
@@ -247,20 +453,34 @@ class Migration(migrations.Migration):
             },
         ),
         migrations.CreateModel(
-            name='Event',
+            name='Wave',
+            fields=[
+                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
+                ('number', models.PositiveSmallIntegerField()),
+                ('size', models.IntegerField()),
+                ('taken', models.IntegerField(default=0)),
+                ('opened_at', models.DateTimeField(default=django.utils.timezone.now)),
+                ('closed_at', models.DateTimeField(null=True)),
+                ('campaign', models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='waves', to='experiments.campaign')),
+            ],
+            options={
+                'ordering': ['number'],
+            },
+        ),
+        migrations.AddField(
+            model_name='recipient',
+            name='campaign',
+            field=models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='recipients', to='experiments.campaign'),
+        ),
+        migrations.CreateModel(
+            name='Conflict',
             fields=[
                 ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
                 ('visitor', models.CharField(max_length=200)),
-                ('goal', models.CharField(max_length=64)),
-                ('key', models.CharField(max_length=200, null=True)),
-                ('value', models.FloatField(null=True)),
-                ('time', models.BigIntegerField()),
-                ('refunds', models.CharField(max_length=200, null=True)),
-                ('project', models.ForeignKey(db_constraint=False, db_index=False, on_delete=django.db.models.deletion.DO_NOTHING, related_name='+', to='accounts.project')),
+                ('experiment', models.ForeignKey(db_constraint=False, db_index=False, on_delete=django.db.models.deletion.DO_NOTHING, related_name='+', to='experiments.experiment')),
             ],
             options={
-                'indexes': [models.Index(fields=['project', 'visitor'], name='events_of_visitor'), models.Index(fields=['project', 'id'], name='latest_events'), models.Index(condition=models.Q(('refunds__isnull', False)), fields=['project', 'refunds'], name='refunds_of_purchase')],
-                'constraints': [models.UniqueConstraint(fields=('project', 'goal', 'key'), name='one_event')],
+                'constraints': [models.UniqueConstraint(fields=('experiment', 'visitor'), name='one_conflict')],
             },
         ),
         migrations.CreateModel(
@@ -284,19 +504,25 @@ class Migration(migrations.Migration):
                 ('experiment', models.ForeignKey(db_constraint=False, db_index=False, on_delete=django.db.models.deletion.DO_NOTHING, related_name='+', to='experiments.experiment')),
             ],
             options={
-                'indexes': [models.Index(fields=['allocation', 'day'], name='counts_of_period')],
                 'constraints': [models.UniqueConstraint(fields=('experiment', 'segment', 'goal', 'allocation', 'day', 'variant'), name='one_count')],
             },
         ),
         migrations.CreateModel(
-            name='Conflict',
+            name='Event',
             fields=[
                 ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
                 ('visitor', models.CharField(max_length=200)),
-                ('experiment', models.ForeignKey(db_constraint=False, db_index=False, on_delete=django.db.models.deletion.DO_NOTHING, related_name='+', to='experiments.experiment')),
+                ('goal', models.CharField(max_length=64)),
+                ('key', models.CharField(max_length=200, null=True)),
+                ('value', models.FloatField(null=True)),
+                ('time', models.BigIntegerField()),
+                ('refunds', models.CharField(max_length=200, null=True)),
+                ('item', models.CharField(max_length=200, null=True)),
+                ('project', models.ForeignKey(db_constraint=False, db_index=False, on_delete=django.db.models.deletion.DO_NOTHING, related_name='+', to='accounts.project')),
             ],
             options={
-                'constraints': [models.UniqueConstraint(fields=('experiment', 'visitor'), name='one_conflict')],
+                'indexes': [models.Index(fields=['project', 'visitor'], name='events_of_visitor'), models.Index(fields=['project', 'id'], name='latest_events'), models.Index(condition=models.Q(('refunds__isnull', False)), fields=['project', 'refunds'], name='refunds_of_purchase')],
+                'constraints': [models.UniqueConstraint(fields=('project', 'goal', 'key'), name='one_event')],
             },
         ),
         migrations.AddConstraint(
@@ -312,16 +538,44 @@ class Migration(migrations.Migration):
             constraint=models.UniqueConstraint(models.F('experiment'), models.F('goal'), name='one_role_per_goal'),
         ),
         migrations.AddIndex(
+            model_name='impression',
+            index=models.Index(fields=['project', 'visitor'], name='impressions_of_visitor'),
+        ),
+        migrations.AddConstraint(
+            model_name='item',
+            constraint=models.UniqueConstraint(models.F('experiment'), models.F('key'), name='one_item_per_key'),
+        ),
+        migrations.AddConstraint(
+            model_name='itemcount',
+            constraint=models.UniqueConstraint(fields=('experiment', 'item', 'position'), name='one_item_count'),
+        ),
+        migrations.AddConstraint(
+            model_name='variant',
+            constraint=models.UniqueConstraint(models.F('experiment'), models.F('key'), name='one_variant_per_key'),
+        ),
+        migrations.AddConstraint(
+            model_name='experiment',
+            constraint=models.UniqueConstraint(models.F('project'), models.F('key'), name='one_experiment_per_key'),
+        ),
+        migrations.AddConstraint(
+            model_name='mute',
+            constraint=models.UniqueConstraint(models.F('project'), models.F('membership'), name='one_mute'),
+        ),
+        migrations.AddIndex(
             model_name='notice',
             index=models.Index(condition=models.Q(('dispatched', False)), fields=['id'], name='notices_to_send'),
         ),
         migrations.AddIndex(
             model_name='outcome',
-            index=models.Index(fields=['experiment', 'goal', 'value'], name='outcomes_by_value'),
+            index=models.Index(fields=['experiment', 'goal', 'amount'], name='outcomes_by_amount'),
         ),
         migrations.AddConstraint(
             model_name='outcome',
             constraint=models.UniqueConstraint(fields=('exposure', 'goal'), name='one_outcome'),
+        ),
+        migrations.AddConstraint(
+            model_name='hit',
+            constraint=models.UniqueConstraint(models.F('recipient'), models.F('link'), models.F('robot'), name='one_hit'),
         ),
         migrations.AddConstraint(
             model_name='segment',
@@ -332,11 +586,23 @@ class Migration(migrations.Migration):
             constraint=models.UniqueConstraint(fields=('project', 'kind', 'subject'), name='one_signal'),
         ),
         migrations.AddConstraint(
-            model_name='variant',
-            constraint=models.UniqueConstraint(models.F('experiment'), models.F('key'), name='one_variant_per_key'),
+            model_name='suppression',
+            constraint=models.UniqueConstraint(models.F('project'), models.F('digest'), name='one_suppression'),
         ),
         migrations.AddConstraint(
-            model_name='experiment',
-            constraint=models.UniqueConstraint(models.F('project'), models.F('key'), name='one_experiment_per_key'),
+            model_name='wave',
+            constraint=models.UniqueConstraint(models.F('campaign'), models.F('number'), name='one_wave'),
+        ),
+        migrations.AddIndex(
+            model_name='recipient',
+            index=models.Index(fields=['status', 'campaign', 'visitor'], name='send_queue'),
+        ),
+        migrations.AddConstraint(
+            model_name='recipient',
+            constraint=models.UniqueConstraint(fields=('visitor',), name='one_recipient_per_visitor'),
+        ),
+        migrations.AddConstraint(
+            model_name='recipient',
+            constraint=models.UniqueConstraint(fields=('digest', 'campaign'), name='one_recipient'),
         ),
     ]

@@ -1,5 +1,8 @@
+from collections.abc import Collection
+
 from django.db import models
 
+from experiments.models import sql
 from experiments.models.fields import MAX_ID_LENGTH, raw_key
 
 
@@ -19,3 +22,12 @@ class Alias(models.Model):
 
     def __str__(self) -> str:
         return f"{self.visitor} is {self.user}"
+
+    @classmethod
+    def around(cls, project_id: int, ids: Collection[str]) -> dict[str, tuple[str, int]]:
+        """Every link of the visitors that `ids` belong to, as id: (root, time)."""
+        ours = f"project_id = {project_id:d}"
+        root = f"SELECT root FROM {cls._meta.db_table} WHERE {ours} AND visitor = k.value"
+        where = f"t.{ours} AND t.root = COALESCE(({root}), k.value)"
+        rows = sql.lookup(cls, "t.visitor, t.root, t.time", where, ids)
+        return {visitor: (root, time) for visitor, root, time in rows}

@@ -1,22 +1,16 @@
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from itertools import islice
 
-import msgspec
-from django.db import models
+from django.db import connection, models
+from msgspec import msgpack
 
 from experiments.models.fields import raw_key
 
-# Bounds the memory and the time of one step of counting.
+# Visitors in one step of counting. Bounds its memory, and how long it holds up writers.
 MAX_WORK = 5_000
 
-
-class Work(msgspec.Struct, array_like=True):
-    # Visitors whose outcomes may have changed.
-    visitors: list[str] = []
-    # New exposures: experiment, allocation, day, variant, segment, and how many.
-    arrivals: list[tuple[int, int, int, int, str, int]] = []
-    # Purchases that were refunded: goal and key.
-    refunded: list[tuple[str, str]] = []
+# Experiment, allocation, day, variant, segment, and the number of new exposures there.
+Arrival = tuple[int, int, int, int, str, int]
 
 
 class Backlog(models.Model):
@@ -28,21 +22,40 @@ class Backlog(models.Model):
 
     project = raw_key("accounts.Project")
     size = models.IntegerField()
-    work = models.BinaryField()  # A `Work`, packed.
+    # MessagePack lists.
+    visitors = models.BinaryField()  # Whose outcomes may have changed.
+    refunded = models.BinaryField()  # The goal and key of each refunded purchase.
+    arrivals = models.BinaryField(null=True)  # NULL once they are counted.
 
     class Meta:
         indexes = [models.Index(fields=["project", "id"], name="backlog_of_project")]
 
     def __str__(self) -> str:
-        return f"{self.size} rows"
+        return f"{self.size} visitors"
+
+    @classmethod
+    def note(
+        cls,
+        project_id: int,
+        visitors: Sequence[str],
+        *,
+        refunded: Sequence[tuple[str, str]] = (),
+        arrivals: Sequence[Arrival] = (),
+    ) -> None:
+        lists = [msgpack.encode(visitors), msgpack.encode(refunded)]
+        with connection.cursor() as cursor:
+            cursor.execute(
+                f"INSERT INTO {cls._meta.db_table} (project_id, size, visitors, refunded, arrivals)"
+                " VALUES (%s, %s, %s, %s, %s)",
+                [project_id, len(visitors), *lists, msgpack.encode(arrivals) if arrivals else None],
+            )
 
     @classmethod
     def revisit(cls, project_id: int, visitors: Iterable[str]) -> None:
         """Have these visitors' outcomes worked out again."""
         remaining = iter(visitors)
         while chunk := list(islice(remaining, MAX_WORK)):
-            work = msgspec.msgpack.encode(Work(visitors=chunk))
-            cls.objects.create(project_id=project_id, size=len(chunk), work=work)
+            cls.note(project_id, chunk)
 
 
 class Ledger(models.Model):
@@ -54,3 +67,13 @@ class Ledger(models.Model):
 
     def __str__(self) -> str:
         return f"version {self.version}"
+
+    @classmethod
+    def of(cls, project_id: int) -> "Ledger":
+        return cls.objects.get_or_create(project_id=project_id)[0]
+
+    @classmethod
+    def advance(cls, project_id: int, **expected: int) -> bool:
+        """Claim the counts until the commit, if the ledger is as `expected`."""
+        ledger = cls.objects.filter(project_id=project_id, **expected)
+        return bool(ledger.update(version=models.F("version") + 1))

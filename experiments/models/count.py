@@ -33,7 +33,6 @@ class Count(models.Model):
                 name="one_count",
             )
         ]
-        indexes = [models.Index(fields=["allocation", "day"], name="counts_of_period")]
 
     def __str__(self) -> str:
         return f"{self.goal or 'visitors'} on day {self.day}"

@@ -16,6 +16,8 @@ class Event(models.Model):
     # For a refund, the key of the purchase. With no value, it refunds all of it.
     refunds = models.CharField(max_length=MAX_ID_LENGTH, null=True)  # noqa: DJ001
 
+    item = models.CharField(max_length=MAX_ID_LENGTH, null=True)  # noqa: DJ001  In a ranking.
+
     class Meta:
         constraints = [models.UniqueConstraint(fields=["project", "goal", "key"], name="one_event")]
         indexes = [

@@ -1,5 +1,8 @@
+from collections.abc import Iterable
+
 from django.db import models
 
+from experiments.models import sql
 from experiments.models.fields import MAX_ID_LENGTH, raw_key
 
 
@@ -40,3 +43,8 @@ class Conflict(models.Model):
 
     def __str__(self) -> str:
         return self.visitor
+
+    @classmethod
+    def record(cls, conflicts: Iterable[tuple[int, str]]) -> None:
+        rows = sorted(set(conflicts))
+        sql.insert(cls, ("experiment_id", "visitor"), rows, "ON CONFLICT DO NOTHING")

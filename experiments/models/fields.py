@@ -1,6 +1,7 @@
 """Field types and validators that several models share."""
 
 import math
+import re
 import time
 from datetime import UTC, datetime, timedelta
 from typing import Any
@@ -11,6 +12,10 @@ from django.core.validators import MaxValueValidator, MinValueValidator, RegexVa
 from django.db import models
 
 KEY_PATTERN = r"^[A-Za-z0-9][A-Za-z0-9_.-]{0,63}\Z"
+KEY_RULE = (
+    "Use up to 64 letters, digits, dots, hyphens or underscores, starting with a letter or digit."
+)
+UNSTORABLE = re.compile("[\0\ud800-\udfff]")
 MAX_ID_LENGTH = 200
 MAX_PAYLOAD_BYTES = 32_768
 MAX_PAYLOAD_DEPTH = 32
@@ -20,10 +25,7 @@ SECOND = 1_000_000
 DAY = 86_400 * SECOND
 _EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
 
-validate_key = RegexValidator(
-    KEY_PATTERN,
-    "Use up to 64 letters, digits, dots, hyphens or underscores, starting with a letter or digit.",
-)
+validate_key = RegexValidator(KEY_PATTERN, KEY_RULE)
 
 
 def now_micros() -> int:
@@ -44,7 +46,7 @@ def validate_finite(value: float) -> None:
 
 
 def validate_text(value: str) -> None:
-    if any(char == "\0" or "\ud800" <= char <= "\udfff" for char in value):
+    if UNSTORABLE.search(value):
         raise ValidationError("Text cannot contain a NUL or a lone surrogate.")
 
 

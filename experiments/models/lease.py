@@ -4,6 +4,7 @@ from django.db import models
 from django.db.models.functions import Now
 
 HEARTBEAT = "heartbeat"
+HEARTBEAT_SECONDS = 30
 
 
 class Lease(models.Model):
@@ -28,6 +29,13 @@ class Lease(models.Model):
     @classmethod
     def release(cls, name: str, holder: str) -> None:
         cls.objects.filter(name=name, holder=holder).delete()
+
+    @classmethod
+    def beat(cls) -> None:
+        """Say that the tasks are running. Most calls only read."""
+        fresh = Now() + timedelta(seconds=HEARTBEAT_SECONDS - 5)
+        if not cls.objects.filter(name=HEARTBEAT, expires_at__gt=fresh).exists():
+            cls.take(HEARTBEAT, "tasks", HEARTBEAT_SECONDS)
 
 
 def tasks_are_running() -> bool:

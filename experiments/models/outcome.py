@@ -11,12 +11,13 @@ class Outcome(models.Model):
     goal = models.CharField(max_length=64)
     converted = models.BooleanField()
     value = models.FloatField()  # 1 for a conversion; else the total after refunds.
+    amount = models.FloatField()  # The part of that which comes from values: what a cap limits.
     capped = models.FloatField()
     before = models.FloatField()  # The capped total before the exposure, for CUPED.
 
     class Meta:
         constraints = [models.UniqueConstraint(fields=["exposure", "goal"], name="one_outcome")]
-        indexes = [models.Index(fields=["experiment", "goal", "value"], name="outcomes_by_value")]
+        indexes = [models.Index(fields=["experiment", "goal", "amount"], name="outcomes_by_amount")]
 
     def __str__(self) -> str:
         return f"{self.goal}: {self.value}"

@@ -5,9 +5,11 @@ from contextlib import contextmanager
 
 import django
 from django.conf import settings
+from django.core.exceptions import ImproperlyConfigured
 from django.core.files import locks
 from django.core.management import call_command
 from django.db import connection
+from django.db.migrations.executor import MigrationExecutor
 
 _MIGRATION_LOCK = 0x4C696674  # Any number that no other program on the database uses.
 
@@ -17,6 +19,17 @@ def migrate() -> None:
     django.setup()
     with _exclusively():
         call_command("migrate", verbosity=0, interactive=False, skip_checks=True)
+
+
+def require_current() -> None:
+    """Set Django up, for a command that must not change the schema or work on an empty install."""
+    django.setup()
+    executor = MigrationExecutor(connection)
+    if executor.migration_plan(executor.loader.graph.leaf_nodes()):
+        raise ImproperlyConfigured(
+            f"The database {connection.settings_dict['NAME']} is empty or out of date. "
+            "Check LIFTWISE_DATA_DIR and DATABASE_URL, or run `liftwise serve` once to migrate it."
+        )
 
 
 @contextmanager

@@ -25,6 +25,7 @@ DATA_DIR.mkdir(mode=0o700, parents=True, exist_ok=True)
 DATA_DIR = DATA_DIR.resolve()
 DATABASE_URL: str = env.str("DATABASE_URL", "")
 REDIS_URL: str = env.str("REDIS_URL", "")
+LIFTWISE_PRIVATE_HOSTS: list[str] = env.list("LIFTWISE_PRIVATE_HOSTS", default=[])
 LIFTWISE_URL: str = (env.str("LIFTWISE_URL", "") or "http://127.0.0.1:8000").rstrip("/")
 
 SECRET_KEY: str = env.str("LIFTWISE_SECRET_KEY", "")
@@ -64,11 +65,6 @@ else:
     _database["OPTIONS"] = {"connect_timeout": 5, **_database.get("OPTIONS", {})}
 DATABASES = {"default": {**_database, "CONN_MAX_AGE": None, "CONN_HEALTH_CHECKS": True}}
 DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
-
-if REDIS_URL:
-    CACHES = {
-        "default": {"BACKEND": "django.core.cache.backends.redis.RedisCache", "LOCATION": REDIS_URL}
-    }
 
 vars().update(env.email_url_config(env.str("EMAIL_URL", "") or "consolemail://"))
 EMAIL_TIMEOUT = 20

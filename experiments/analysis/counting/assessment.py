@@ -1,0 +1,146 @@
+"""Works out from the raw rows what each exposure should add to the counts."""
+
+from collections import defaultdict
+from collections.abc import Collection, Iterator
+from typing import Any, NamedTuple
+
+from experiments.analysis.counting.attribution import (
+    Act,
+    Measure,
+    Part,
+    Result,
+    after_refunds,
+    attribute,
+)
+from experiments.models import Alias, Event, ExperimentGoal, Exposure, Goal, Outcome, sql
+from experiments.models.fields import DAY
+
+
+class Seen(NamedTuple):
+    """The fields of an Exposure. Tuples order by time."""
+
+    time: int
+    visitor: str
+    id: int
+    experiment_id: int
+    allocation_id: int
+    variant: int
+    segment: str
+    superseded: bool
+
+
+class Assessment(NamedTuple):
+    exposure: Seen
+    first: Seen  # The visitor's earliest exposure, under any id. Only that one counts.
+    root: str
+    stored: dict[str, Result]  # By goal.
+    results: dict[str, Result]
+
+    @property
+    def superseded(self) -> bool:
+        return self.exposure is not self.first
+
+    @property
+    def changed(self) -> bool:
+        return self.superseded != self.exposure.superseded or self.stored != self.results
+
+
+class Method(NamedTuple):
+    window: int
+    measures: list[Measure]
+
+
+def assess(project_id: int, ids: set[str], *, quiet_too: bool = False) -> Iterator[Assessment]:
+    """The exposures of `ids` and of all ids linked to them.
+
+    An id with no event and no link can have nothing to change, so it is left out unless `quiet_too`.
+    """
+    links = Alias.around(project_id, ids)
+    roots = {id_: root for id_, (root, _) in links.items()}
+    linked = {*roots, *roots.values()}
+    acts = _acts(project_id, ids | linked, roots)
+    wanted = linked.union(ids if quiet_too else acts)
+    exposures = sorted(map(Seen._make, _of_visitors(Exposure, Seen._fields, project_id, wanted)))
+    stored = _outcomes([exposure.id for exposure in exposures])
+    methods = _methods(project_id, {exposure.experiment_id for exposure in exposures})
+    members: dict[str, list[str]] = defaultdict(list)
+    for id_, root in roots.items():
+        members[root].append(id_)
+
+    firsts: dict[tuple[int, str], Seen] = {}
+    for exposure in exposures:
+        root = roots.get(exposure.visitor, exposure.visitor)
+        first = firsts.setdefault((exposure.experiment_id, root), exposure)
+        results = {}
+        if first is exposure and root in acts:
+            known = {root, *(id_ for id_ in members[root] if links[id_][1] <= exposure.time)}
+            known = known if exposure.visitor in known else {exposure.visitor}
+            window, measures = methods[exposure.experiment_id]
+            for measure in measures:
+                if result := attribute(measure, acts[root], exposure.time, window, known):
+                    results[measure.goal] = result
+        yield Assessment(exposure, first, root, stored.get(exposure.id, {}), results)
+
+
+def buyers(project_id: int, purchases: Collection[tuple[str, str]]) -> set[str]:
+    """The ids that made these purchases, each given as goal and key."""
+    keys = [(project_id, *purchase) for purchase in purchases]
+    return {
+        row[-1] for row in sql.matching(Event, ("project_id", "goal", "key"), ("visitor",), keys)
+    }
+
+
+def _of_visitors(
+    model: type[Event | Exposure], fields: tuple[str, ...], project_id: int, ids: set[str]
+) -> list[Any]:
+    columns = ", ".join(f't."{name}"' for name in fields)
+    return sql.lookup(model, columns, f"t.project_id = {project_id:d} AND t.visitor = k.value", ids)
+
+
+def _acts(project_id: int, ids: set[str], roots: dict[str, str]) -> dict[str, dict[str, list[Act]]]:
+    """Each visitor's events, by root id and goal."""
+    fields = ("visitor", "goal", "key", "time", "value", "refunds")
+    events = [row for row in _of_visitors(Event, fields, project_id, ids) if row[-1] is None]
+    # A refund follows its purchase, whatever id it was sent under.
+    refunds: dict[tuple[str, str], list[float | None]] = defaultdict(list)
+    for goal, key, amount in sql.lookup(
+        Event,
+        "t.goal, t.refunds, t.value",
+        f"t.project_id = {project_id:d} AND t.refunds = k.value",
+        {key for _, _, key, _, value, _ in events if key and value},
+    ):
+        refunds[goal, key].append(amount)
+
+    acts: dict[str, dict[str, list[Act]]] = {}
+    for visitor, goal, key, time, value, _ in events:
+        value = kept = value or 0.0
+        if (goal, key) in refunds:
+            kept = after_refunds(value, refunds[goal, key])
+        by_goal = acts.setdefault(roots.get(visitor, visitor), {})
+        by_goal.setdefault(goal, []).append(Act(visitor, time, value, kept))
+    return acts
+
+
+def _outcomes(exposure_ids: list[int]) -> dict[int, dict[str, Result]]:
+    columns = ", ".join(f't."{name}"' for name in ("exposure_id", "goal", *Result._fields))
+    stored: dict[int, dict[str, Result]] = defaultdict(dict)
+    where = "t.exposure_id = CAST(k.value AS bigint)"
+    for exposure_id, goal, *result in sql.lookup(Outcome, columns, where, exposure_ids):
+        stored[exposure_id][goal] = Result(*result)
+    return stored
+
+
+def _methods(project_id: int, experiment_ids: set[int]) -> dict[int, Method]:
+    methods: dict[int, Method] = {}
+    if not experiment_ids:
+        return methods
+    valued = Goal.objects.filter(project_id=project_id, kind=Goal.Kind.VALUE)
+    by_value = set(valued.values_list("key", flat=True))
+    for experiment_id, days, goal, mix, cap in ExperimentGoal.objects.filter(
+        experiment__in=experiment_ids
+    ).values_list("experiment", "experiment__window_days", "goal__key", "goal__parts", "cap"):
+        weights = (mix or {goal: 1.0}).items()
+        parts = tuple(Part(key, weight, key in by_value) for key, weight in weights)
+        method = methods.setdefault(experiment_id, Method(days * DAY, []))
+        method.measures.append(Measure(goal, parts, cap))
+    return methods

@@ -1,0 +1,82 @@
+"""Compares the counts with the raw rows, and mends them. Both are safe beside running servers."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from django.db import transaction
+from django.db.models import F
+
+from experiments.analysis.counting import delta
+from experiments.analysis.counting.assessment import Assessment, assess
+from experiments.analysis.counting.folding import add_arrivals, catch_up, visitors_in
+from experiments.models import Alias, Backlog, Count, Exposure, Ledger, Report, sql
+from experiments.models.backlog import MAX_WORK
+
+
+@dataclass(frozen=True)
+class Audit:
+    exposures: int
+    drift: dict[delta.Cell, delta.Sums]  # What each wrong count lacks.
+    wrong_visitors: set[str]  # Whose stored outcomes differ from their raw rows.
+    segments: delta.Segments
+
+    @property
+    def clean(self) -> bool:
+        return not self.drift and not self.wrong_visitors
+
+
+def audit(project_id: int) -> Audit:
+    """Check that the counts, with the backlog that is still to be folded, equal a recount."""
+    recounted, pending, segments = delta.Delta(), delta.Delta(), delta.Segments()
+    exposures, wrong = 0, set()
+    with sql.snapshot():
+        backlog = Backlog.objects.filter(project_id=project_id)
+        add_arrivals(pending, backlog)
+        waiting = visitors_in(project_id, backlog)
+        waiting |= {root for root, _ in Alias.around(project_id, waiting).values()}
+        for each in _every_exposure(project_id):
+            exposures += 1
+            recounted.add(each.exposure, not each.superseded, each.results, +1)
+            if each.changed and each.root in waiting:
+                pending.add_change(each)
+            elif each.changed:
+                wrong.add(each.exposure.visitor)
+
+        drift = {cell: delta.negated(sums) for cell, sums in pending.cells(segments).items()}
+        for cell, sums in recounted.cells(segments).items():
+            delta.add_to(drift, cell, sums)
+        stored = Count.objects.filter(experiment__project=project_id)
+        for row in stored.values_list(*delta.KEYS, *delta.SUMS).iterator():
+            delta.add_to(drift, row[: len(delta.KEYS)], delta.negated(row[len(delta.KEYS) :]))
+    return Audit(exposures, {c: sums for c, sums in drift.items() if any(sums)}, wrong, segments)
+
+
+def repair(project_id: int) -> Audit:
+    """Make the counts equal a recount. Returns what was found before."""
+    catch_up(project_id)
+    repairs = Ledger.of(project_id).repairs
+    found = remaining = audit(project_id)
+    if found.wrong_visitors:
+        Backlog.revisit(project_id, found.wrong_visitors)
+        catch_up(project_id)
+        remaining = audit(project_id)
+    if remaining.drift:
+        # Counts are sums, so the difference still holds after any folding since the audit.
+        with transaction.atomic():
+            if Ledger.advance(project_id, repairs=repairs):
+                Ledger.objects.filter(project_id=project_id).update(repairs=F("repairs") + 1)
+                delta.store(delta.added_to_stored(remaining.drift))
+                remaining.segments.save()
+                Report.objects.filter(experiment__in={c[0] for c in remaining.drift}).outdate()
+    return found
+
+
+def _every_exposure(project_id: int) -> Iterator[Assessment]:
+    visitors = Exposure.objects.filter(project_id=project_id).order_by("visitor")
+    last = ""
+    while ids := list(
+        visitors.filter(visitor__gt=last).values_list("visitor", flat=True)[:MAX_WORK]
+    ):
+        last, chunk = ids[-1], set(ids)
+        assessed = assess(project_id, chunk, quiet_too=True)
+        yield from (each for each in assessed if each.exposure.visitor in chunk)

@@ -1,0 +1,139 @@
+"""The lean ASGI app. What it has no route for goes on to Django."""
+
+import re
+from collections.abc import Awaitable, Callable, Sequence
+from functools import lru_cache
+from typing import Any
+
+import msgspec
+
+from accounts.models import ApiKey
+from experiments.delivery.admission import Admission
+from experiments.delivery.batcher import Batcher
+from experiments.delivery.commit import Job, commit
+from experiments.delivery.http import JSON, Call, Page, Request, Response, Route
+from experiments.delivery.refusal import Refusal
+
+Message = dict[str, Any]
+Receive = Callable[[], Awaitable[Message]]
+Send = Callable[[Message], Awaitable[None]]
+App = Callable[[Message, Receive, Send], Awaitable[None]]
+Endpoint = Route[Any] | Page
+
+# No cookies are read here, so any page may see an answer. Writes check the origin themselves.
+_ALWAYS = [(b"access-control-allow-origin", b"*"), (b"x-content-type-options", b"nosniff")]
+_PREFLIGHT = [
+    (b"access-control-allow-headers", b"authorization, content-type, if-none-match"),
+    (b"access-control-max-age", b"86400"),
+]
+_ON_STATUS = {
+    401: [(b"www-authenticate", b"Bearer")],
+    429: [(b"retry-after", b"1")],
+    503: [(b"retry-after", b"1")],
+}
+_encode = msgspec.json.Encoder().encode
+
+
+class LeanApp:
+    def __init__(self, endpoints: Sequence[Endpoint], fallback: App) -> None:
+        self.endpoints = endpoints
+        self._fallback = fallback
+        self._exact = {e.path: e for e in endpoints if "{" not in e.path}
+        self._patterns = [(_compiled(e.path), e) for e in endpoints if "{" in e.path]
+        self._writer = Batcher("writer", commit)
+        self._admission = Admission()
+
+    async def __call__(self, scope: Message, receive: Receive, send: Send) -> None:
+        endpoint, params = self._match(scope.get("path", ""))
+        if endpoint is None or scope["type"] != "http":
+            await self._fallback(scope, receive, send)
+            return
+        request = Request(params, dict(scope["headers"]), b"")
+        try:
+            response = await self._respond(endpoint, scope["method"], request, receive)
+        except Refusal as refusal:
+            response = refused(refusal)
+        await respond(send, response)
+
+    def _match(self, path: str) -> tuple[Endpoint | None, dict[str, str]]:
+        if endpoint := self._exact.get(path):
+            return endpoint, {}
+        for pattern, endpoint in self._patterns:
+            if found := pattern.fullmatch(path):
+                return endpoint, found.groupdict()
+        return None, {}
+
+    async def _respond(
+        self, endpoint: Endpoint, method: str, request: Request, receive: Receive
+    ) -> Response:
+        if isinstance(endpoint, Page):
+            if method in ("GET", "HEAD"):
+                return await endpoint.respond(request)
+            return _wrong_method(method, "GET")
+        if method != "POST":
+            return _wrong_method(method, "POST")
+        key, secret = _key_of(request)
+        request.body = await read_body(request, receive, endpoint.max_body)
+        size = len(request.body)
+        self._admission.enter(key, secret, size)
+        try:
+            origin = request.header(b"origin")
+            from_page = origin or "public_key" in request.params
+            call = Call(endpoint.parse(request), secret)
+            job = Job(endpoint, key, origin if from_page else None, call)
+            answer = await self._writer.submit(job)
+        finally:
+            self._admission.leave(key, size)
+        if isinstance(answer, Refusal):
+            return refused(answer)
+        return answer if isinstance(answer, Response) else Response(200, _encode(answer))
+
+
+async def read_body(request: Request, receive: Receive, limit: int) -> bytes:
+    chunks, more = [], True
+    declared, size = int(request.headers.get(b"content-length", 0)), 0
+    while more and max(declared, size) <= limit:
+        message = await receive()
+        chunks.append(message.get("body", b""))
+        size += len(chunks[-1])
+        more = message.get("more_body", False)
+    if max(declared, size) > limit:
+        raise Refusal(413, None, f"The body can be at most {limit:,} bytes.")
+    return b"".join(chunks)
+
+
+async def respond(send: Send, response: Response) -> None:
+    headers = [*response.headers, *_ALWAYS]
+    await send({"type": "http.response.start", "status": response.status, "headers": headers})
+    await send({"type": "http.response.body", "body": response.body})
+
+
+def refused(refusal: Refusal) -> Response:
+    headers = [*JSON, *_ON_STATUS.get(refusal.status, ())]
+    return Response(refusal.status, _encode(refusal.body()), headers)
+
+
+def _wrong_method(method: str, allowed: str) -> Response:
+    if method == "OPTIONS":
+        return Response(204, b"", _PREFLIGHT)
+    response = refused(Refusal(405, None, f"Use {allowed} here, not {method}."))
+    return response._replace(headers=[*response.headers, (b"allow", allowed.encode())])
+
+
+def _key_of(request: Request) -> tuple[str, bool]:
+    """The key as the cache knows it, and whether it is a secret one."""
+    if "public_key" in request.params:
+        return request.params["public_key"], False
+    return _bearer(request.headers.get(b"authorization", b"")[:200])
+
+
+@lru_cache(maxsize=4_096)
+def _bearer(header: bytes) -> tuple[str, bool]:
+    scheme, _, token = header.decode("latin-1").partition(" ")
+    if scheme.lower() != "bearer" or not (token := token.strip()):
+        raise Refusal(401, "authorization", "Send the header Authorization: Bearer YOUR_KEY.")
+    return (token, False) if token.startswith("pk_") else (ApiKey.digest_of(token), True)
+
+
+def _compiled(path: str) -> re.Pattern[str]:
+    return re.compile(re.sub(r"\\{(\w+)\\}", r"(?P<\1>[^/\\0]{1,500})", re.escape(path)))

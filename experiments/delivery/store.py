@@ -1,0 +1,65 @@
+"""The only writer of exposures and events. Each row commits with its note in the backlog."""
+
+from collections import Counter
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from django.db import transaction
+
+from experiments.models import Backlog, Event, Exposure, sql
+from experiments.models.backlog import MAX_WORK
+from experiments.models.fields import DAY
+
+
+class ExposureRow(NamedTuple):
+    project_id: int
+    visitor: str
+    experiment_id: int
+    variant: int
+    allocation_id: int
+    time: int
+    segment: str = ""
+
+
+class EventRow(NamedTuple):
+    project_id: int
+    visitor: str
+    goal: str
+    time: int
+    key: str | None = None
+    value: float | None = None
+    refunds: str | None = None
+    item: str | None = None
+
+
+@transaction.atomic(savepoint=False)
+def add_exposures(rows: Sequence[ExposureRow]) -> None:
+    """Store one project's new exposures.
+
+    Raises IntegrityError if another server got there first: run the transaction again, and it
+    will find that server's answer.
+    """
+    rows = sorted(rows)  # One order of locks for all, so that two servers cannot deadlock.
+    for start in range(0, len(rows), MAX_WORK):
+        chunk = rows[start : start + MAX_WORK]
+        sql.insert(Exposure, ExposureRow._fields, chunk)
+        cells = Counter(
+            [
+                (experiment, allocation, time // DAY, variant, segment)
+                for _, _, experiment, variant, allocation, time, segment in chunk
+            ]
+        )
+        arrivals = [(*cell, number) for cell, number in cells.items()]
+        Backlog.note(chunk[0].project_id, [row.visitor for row in chunk], arrivals=arrivals)
+
+
+@transaction.atomic(savepoint=False)
+def add_events(rows: Sequence[EventRow]) -> None:
+    """Store one project's events. Of those with the same goal and key, the first stays."""
+    rows = sorted(rows, key=lambda row: (row.goal, row.key or ""))
+    for start in range(0, len(rows), MAX_WORK):
+        chunk = rows[start : start + MAX_WORK]
+        sql.insert(Event, EventRow._fields, chunk, "ON CONFLICT DO NOTHING")
+        refunded = [(row.goal, row.refunds) for row in chunk if row.refunds]
+        visitors = list({row.visitor for row in chunk})
+        Backlog.note(chunk[0].project_id, visitors, refunded=refunded)
