@@ -25,9 +25,11 @@ from experiments.stats.sample import (
 )
 
 DEFAULTS = Controls()
-PRIOR_CONVERSIONS = 2.0
-SHARPNESS = 3.0
-SHARPEN_AFTER = 50
+# Variants of one page seldom differ by more than about 1 / sqrt(15), a quarter.
+PRIOR_CONVERSIONS = 15
+MAX_SHARPNESS = 6
+SHARPEN_PER_VARIANT = 150
+SHARPEN_PER_PERIOD = 10
 
 
 def thompson_weights(
@@ -60,7 +62,7 @@ def thompson_weights(
     warming = allowed & _warming(sample, running, controls)
     shares = warming / allowed.sum()
     if (ready := allowed & ~warming).any():
-        belief = _belief(_with_prior(_forget(sample, controls, ages), controls.prior))
+        belief = _belief(_forget(sample, controls, ages), controls.prior)
         chances = contest(belief.select(ready), lower_is_better).prob_best
         shares[ready] = chances * ready.sum() / allowed.sum()
     weights = _above_floors(shares, floors, warming)
@@ -116,23 +118,40 @@ def _with_prior(sample: Sample, prior: Prior | None) -> Sample:
         rate = (sample.conversions.sum() + 1) / (sample.visitors.sum() + 1)
         conversions = visitors * rate
         squares = visitors * mean**2 + conversions * one_conversion_variance(sample)
-    rows = (visitors, conversions, visitors * mean, squares)
-    n, c, y, yy = (np.vstack(pair) for pair in zip(rows, sample.tables(), strict=True))
-    return Sample(n, c, y, yy, sample.binary)
+    return sample.prepend((visitors, conversions, visitors * mean, squares))
 
 
-def _belief(sample: Sample) -> Normal:
-    """Posteriors within periods, sharpened as conversions come (Chapelle and Li, 2011)."""
-    conversions = sample.conversions.sum(0)
+def _belief(sample: Sample, history: Prior | None) -> Normal:
+    """Posteriors within periods, drawn towards the pooled mean and then sharpened."""
+    sharpness = _sharpness(sample)
+    seen = sample.visitors.sum() + 1
+    pooled = Prior(
+        mean=(sample.total.sum() + sample.binary) / seen,
+        visitors=PRIOR_CONVERSIONS * seen / (sample.conversions.sum() + 1),
+    )
+    sample = _with_prior(_with_prior(sample, pooled), history)
+    conversions = sample.conversions.sum(0) + 1
     if sample.binary:
-        fit = fit_rates(sample, PRIOR_CONVERSIONS)
-        mean = np.log(fit.mean)
-        variance = np.maximum(1 - fit.mean, 0.05) / (conversions + PRIOR_CONVERSIONS)
+        fit = fit_rates(sample)
+        mean, own, binomial = np.log(fit.mean), 1 / conversions, max(1 - fit.mean.mean(), 0.01)
     else:
         fit = fit_values(sample)
-        mean = fit.mean
-        own = one_conversion_variance(sample) * (conversions + 1)
-        own = own / (sample.visitors.sum(0) + 1) ** 2
-        variance = separate_variances(fit.covariance, own, int(np.argmin(own)))
-    sharpness = 1 + (SHARPNESS - 1) * conversions / (conversions + SHARPEN_AFTER)
-    return Normal(mean, np.sqrt(variance / sharpness))
+        own = one_conversion_variance(sample) * conversions / sample.visitors.sum(0) ** 2
+        mean, binomial = fit.mean, 1
+    variance = separate_variances(fit.covariance, own, anchor=int(np.argmin(own)))
+    return Normal(mean, np.sqrt(variance * binomial / sharpness))
+
+
+def _sharpness(sample: Sample) -> float:
+    """Plain Thompson sampling explores too long, so its variance is cut (Chapelle and Li, 2011).
+
+    Not while conversions are few, in all or per period: there it starves the better variant.
+    """
+    conversions = sample.conversions.sum()
+    # Weighted by size, so that periods which are forgotten, or only minutes long, do not dilute it.
+    size = sample.visitors.sum(1)
+    per_period = divide(size @ sample.conversions.sum(1), size.sum())
+    earned = min(
+        conversions / sample.variants / SHARPEN_PER_VARIANT, per_period / SHARPEN_PER_PERIOD
+    )
+    return float(min(1 + earned, MAX_SHARPNESS))

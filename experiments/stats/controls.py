@@ -9,8 +9,8 @@ from scipy import special
 
 from experiments.stats.sample import Floats, Mask, Sample, per_variant, require_fraction
 
-FLOOR = 0.005
-FLOORS_IN_ALL = 0.05
+FLOOR = 0.002
+FLOORS_IN_ALL = 0.02
 WARM_UP = 100
 BREACH_CERTAINTY = 0.99
 
@@ -60,7 +60,7 @@ class Controls:
         """Each variant's floor, given which are active."""
         mask = np.asarray(active, dtype=bool)
         floor = min(FLOOR, FLOORS_IN_ALL / mask.sum()) if self.floor is None else self.floor
-        floors = per_variant("floor", floor, len(mask)) * mask
+        floors: Floats = per_variant("floor", floor, len(mask)) * mask
         if floors.sum() > 1 + 1e-9:
             raise ValueError(f"floor adds up to {floors.sum():.1%}, which is above 100%")
         return floors

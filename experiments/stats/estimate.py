@@ -9,12 +9,17 @@ from experiments.stats.periods import (
     separate_variances,
 )
 from experiments.stats.posterior import Beta, Normal, Posterior
-from experiments.stats.sample import Sample, divide
+from experiments.stats.sample import Floats, Sample, divide
+
+# A bandit stops measuring a variant just when luck has run against it, which freezes that luck
+# into the estimate. This much more variance restores the intervals' coverage in simulation.
+STARVED_VARIANCE = 1.4
+STARVED_SHARE = 0.08  # Of an even share, among the latest fifth of the visitors.
 
 
 def estimate(sample: Sample, adjust: bool) -> Posterior:
     """Posteriors from the totals, or with `adjust` from comparisons within periods."""
-    adjust = adjust and sample.visitors.any(0).sum() > 1
+    adjust = adjust and sample.seen.sum() > 1
     if sample.binary:
         return _adjusted_rates(sample) if adjust else _pooled_rates(sample)
     return _adjusted_values(sample) if adjust else _pooled_values(sample)
@@ -34,9 +39,10 @@ def _pooled_values(sample: Sample) -> Normal:
 
 def _adjusted_rates(sample: Sample) -> Beta:
     """Betas with the fitted means, and only as many conversions as the overlap is worth."""
-    pooled, seen = _pooled_rates(sample), sample.visitors.any(0)
+    pooled, seen = _pooled_rates(sample), sample.seen
     fit = fit_rates(sample.select(seen))
-    worth = np.maximum(1 / separate_variances(fit.covariance, 1 / pooled.a[seen]), 1)
+    variance = separate_variances(fit.covariance, 1 / pooled.a[seen]) * _widening(sample)[seen]
+    worth = np.maximum(1 / variance, 1)
     rate = fit.mean / max(fit.mean.max(), 1)
     a, b = pooled.a.copy(), pooled.b.copy()
     a[seen], b[seen] = worth, np.maximum(worth * (1 - rate) / rate, 1)
@@ -44,9 +50,16 @@ def _adjusted_rates(sample: Sample) -> Beta:
 
 
 def _adjusted_values(sample: Sample) -> Normal:
-    pooled, seen = _pooled_values(sample), sample.visitors.any(0)
+    pooled, seen = _pooled_values(sample), sample.seen
     fit = fit_values(sample.select(seen))
     mean, deviation = pooled.mean.copy(), pooled.deviation.copy()
     mean[seen] = fit.mean
-    deviation[seen] = np.sqrt(separate_variances(fit.covariance, deviation[seen] ** 2))
+    variance = separate_variances(fit.covariance, deviation[seen] ** 2) * _widening(sample)[seen]
+    deviation[seen] = np.sqrt(variance)
     return Normal(mean, deviation)
+
+
+def _widening(sample: Sample) -> Floats:
+    so_far = sample.visitors.sum(1).cumsum()
+    latest = sample.visitors[so_far > 0.8 * so_far[-1]].sum(0)
+    return np.where(latest < STARVED_SHARE * latest.mean(), STARVED_VARIANCE, 1.0)

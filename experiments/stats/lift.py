@@ -18,7 +18,7 @@ def ratio_intervals(posterior: Posterior, levels: Floats) -> tuple[Floats, Mask]
     cumulants = _log_cumulants(posterior)
     logs = _cornish_fisher(cumulants, special.ndtri(levels))
     few = np.minimum(posterior.a, posterior.b) < SERIES_COUNT
-    for variant in np.flatnonzero(few[1:] | few[0]) + 1:
+    for variant in map(int, np.flatnonzero(few[1:] | few[0]) + 1):
         control, other = (Beta(posterior.a[[k]], posterior.b[[k]]) for k in (0, variant))
         if cumulants[1, 0] <= cumulants[1, variant]:
             logs[variant] = _solve(other, control, levels, logs[variant])

@@ -24,7 +24,7 @@ def split_changed(sample: Sample) -> bool:
     Pearson's test finds any large change. The second test finds a small one that lines up with
     the good periods, which is the only kind that would bias the totals.
     """
-    visitors = sample.visitors[sample.visitors.any(1)][:, sample.visitors.any(0)]
+    visitors = sample.visitors[sample.visitors.any(1)][:, sample.seen]
     if min(visitors.shape) < 2:
         return False
     size, share = visitors.sum(1), visitors.sum(0) / visitors.sum()
@@ -49,16 +49,16 @@ def comparable_variants(visitors: Floats) -> Mask:
     return linked
 
 
-def fit_rates(sample: Sample, prior: float = 1.0) -> Fit:
+def fit_rates(sample: Sample) -> Fit:
     """Fit conversions = visitors · level[period] · strength[variant], by Newton's method.
 
     This is the many-variant form of the Mantel-Haenszel ratio. The covariance is that of the log
     strengths, for Poisson counts. The prior is one more period, in which every variant has the
-    same visitors and `prior` conversions.
+    same visitors and one conversion.
     """
     visitors = np.vstack([sample.visitors, np.ones(sample.variants)])
-    by_period = np.append(sample.conversions.sum(1), prior * sample.variants)
-    by_variant = sample.conversions.sum(0) + prior
+    by_period = np.append(sample.conversions.sum(1), sample.variants)
+    by_variant = sample.conversions.sum(0) + 1
     logs = np.zeros(sample.variants)
     for _ in range(100):
         shares = _shares(visitors * np.exp(logs))
@@ -116,7 +116,7 @@ def separate_variances(covariance: Floats, own: Floats, anchor: int = 0) -> Floa
     against = contrasts.diagonal()
     fair = (against * own[anchor] / (own[anchor] + own))[others].min()
     shared = max(own[anchor], min(fair, contrasts[others][:, others].min()))
-    return np.where(others, np.maximum(against - shared, own), shared)
+    return np.asarray(np.where(others, np.maximum(against - shared, own), shared))
 
 
 def _shares(table: Floats) -> Floats:

@@ -9,7 +9,7 @@ ORDER = 8
 _NODES, WEIGHTS = legendre.leggauss(ORDER)
 _BASIS = np.linalg.inv(legendre.legvander(_NODES, ORDER - 1))
 # Takes a function's heights at the nodes to its integral from the panel's start up to each node.
-RUNNING: Floats = legendre.legval(_NODES, legendre.legint(_BASIS, lbnd=-1))
+RUNNING = np.asarray(legendre.legval(_NODES, legendre.legint(_BASIS, lbnd=-1)), dtype=float)
 
 
 def panels(breaks: Floats) -> tuple[Floats, Floats]:

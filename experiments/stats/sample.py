@@ -9,6 +9,10 @@ from numpy.typing import ArrayLike, NDArray
 Floats = NDArray[np.float64]
 Mask = NDArray[np.bool_]
 
+# Past these, floating point loses the answer or overflows.
+MAX_VISITORS = 1e12
+MAX_SUM = 1e100
+
 
 @dataclass(frozen=True)
 class Values:
@@ -45,6 +49,7 @@ class Sample:
         cls, visitors: ArrayLike, conversions: ArrayLike, values: Values | None = None
     ) -> Self:
         seen = read_counts("visitors", visitors)
+        _refuse(seen > MAX_VISITORS, f"visitors is too large: at most {MAX_VISITORS:,.0f}")
         converted = read_counts("conversions", conversions, like=seen)
         _refuse(converted > seen, "conversions exceed visitors")
         if values is None:
@@ -60,14 +65,26 @@ class Sample:
     def variants(self) -> int:
         return int(self.visitors.shape[1])
 
+    @property
+    def seen(self) -> Mask:
+        """Which variants have had visitors."""
+        return np.asarray(self.visitors.any(0))
+
     def select(self, variants: Mask) -> Self:
-        return type(self)(*(table[:, variants] for table in self.tables()), self.binary)
+        return self._with([table[:, variants] for table in self.tables()])
 
     def discount(self, factors: Floats) -> Self:
-        return type(self)(*(table * factors[:, None] for table in self.tables()), self.binary)
+        return self._with([table * factors[:, None] for table in self.tables()])
+
+    def prepend(self, period: tuple[Floats, Floats, Floats, Floats]) -> Self:
+        return self._with([np.vstack(pair) for pair in zip(period, self.tables(), strict=True)])
 
     def tables(self) -> tuple[Floats, Floats, Floats, Floats]:
         return self.visitors, self.conversions, self.total, self.squares
+
+    def _with(self, tables: list[Floats]) -> Self:
+        visitors, conversions, total, squares = tables
+        return type(self)(visitors, conversions, total, squares, self.binary)
 
 
 def read_table(name: str, numbers: ArrayLike, like: Floats | None = None) -> Floats:
@@ -82,6 +99,7 @@ def read_table(name: str, numbers: ArrayLike, like: Floats | None = None) -> Flo
     if like is not None and table.shape != like.shape:
         raise ValueError(f"{name} has shape {table.shape}, but visitors has {like.shape}")
     _refuse(~np.isfinite(table), f"{name} must be finite")
+    _refuse(np.abs(table) > MAX_SUM, f"{name} is too large")
     return table
 
 
@@ -100,7 +118,7 @@ def per_variant(name: str, numbers: ArrayLike, variants: int) -> Floats:
 
 
 def read_active(active: ArrayLike | None, variants: int) -> Mask:
-    mask = per_variant("active", True if active is None else active, variants) != 0
+    mask: Mask = per_variant("active", True if active is None else active, variants) != 0
     if not mask.any():
         raise ValueError("active must include at least one variant")
     return mask

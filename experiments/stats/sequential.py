@@ -6,7 +6,8 @@ from experiments.stats.sample import Floats
 
 # The lifts to look for, as normal components: weight, centre (mirrored about 0) and deviation.
 # The choice changes only how soon a lift is found, never the rate of false winners.
-_WEIGHT, _CENTRE, _DEVIATION = np.array([(0.85, 0.0, 0.07), (0.15, 0.0, 0.7)]).T
+LIFTS = ((0.85, 0.05, 0.035), (0.10, 0.0, 0.2), (0.05, 0.0, 0.8))
+_WEIGHT, _CENTRE, _DEVIATION = np.array(LIFTS).T
 
 
 def log_evidence(z: Floats, information: Floats) -> Floats:

@@ -35,7 +35,8 @@ class Scenario:
     def true_rates(self, run: int) -> Floats:
         """One row per update."""
         rows = np.atleast_2d(np.asarray(self.rates, dtype=float))
-        return np.minimum(np.outer(np.full(self.updates, self.levels), rows[run % len(rows)]), 1)
+        levels = np.full(self.updates, self.levels)
+        return np.asarray(np.minimum(np.outer(levels, rows[run % len(rows)]), 1))
 
 
 @dataclass(frozen=True)
