@@ -52,6 +52,28 @@ def thompson_weights(
     periods. A late variant is a column that starts with zeros.
     """
     sample, _ = apply_cuped(Sample.read(visitors, conversions, values), history)
+    return share_traffic(
+        believe(forget(sample, controls, ages), controls.prior),
+        sample,
+        lower_is_better=lower_is_better,
+        controls=controls,
+        active=active,
+        blocked=blocked,
+        previous=previous,
+    )
+
+
+def share_traffic(
+    belief: Normal,
+    sample: Sample,
+    *,
+    lower_is_better: bool = False,
+    controls: Controls = DEFAULTS,
+    active: ArrayLike | None = None,
+    blocked: ArrayLike | None = None,
+    previous: ArrayLike | None = None,
+) -> Floats:
+    """Weights from a belief, after warm-up, floors and ramp. `sample` says who has warmed up."""
     running = read_active(active, sample.variants)
     floors = controls.floors(running)
     allowed = running
@@ -62,7 +84,6 @@ def thompson_weights(
     warming = allowed & _warming(sample, running, controls)
     shares = warming / allowed.sum()
     if (ready := allowed & ~warming).any():
-        belief = _belief(_forget(sample, controls, ages), controls.prior)
         chances = contest(belief.select(ready), lower_is_better).prob_best
         shares[ready] = chances * ready.sum() / allowed.sum()
     weights = _above_floors(shares, floors, warming)
@@ -95,7 +116,7 @@ def _above_floors(shares: Floats, floors: Floats, warming: Mask) -> Floats:
     return np.asarray(floors + extra + rest / rest.sum() * (spare - extra.sum()))
 
 
-def _forget(sample: Sample, controls: Controls, ages: ArrayLike | None) -> Sample:
+def forget(sample: Sample, controls: Controls, ages: ArrayLike | None) -> Sample:
     if controls.half_life is None or not sample.visitors.any():
         return sample
     age = np.asarray(ages, dtype=float)
@@ -104,7 +125,7 @@ def _forget(sample: Sample, controls: Controls, ages: ArrayLike | None) -> Sampl
     return sample.discount(0.5 ** np.minimum(age / controls.half_life, 100))
 
 
-def _with_prior(sample: Sample, prior: Prior | None) -> Sample:
+def with_prior(sample: Sample, prior: Prior | None) -> Sample:
     if prior is None:
         return sample
     mean = per_variant("prior.mean", prior.mean, sample.variants)
@@ -121,15 +142,15 @@ def _with_prior(sample: Sample, prior: Prior | None) -> Sample:
     return sample.prepend((visitors, conversions, visitors * mean, squares))
 
 
-def _belief(sample: Sample, history: Prior | None) -> Normal:
+def believe(sample: Sample, history: Prior | None) -> Normal:
     """Posteriors within periods, drawn towards the pooled mean and then sharpened."""
-    sharpness = _sharpness(sample)
+    sharper = sharpness(sample)
     seen = sample.visitors.sum() + 1
     pooled = Prior(
         mean=(sample.total.sum() + sample.binary) / seen,
         visitors=PRIOR_CONVERSIONS * seen / (sample.conversions.sum() + 1),
     )
-    sample = _with_prior(_with_prior(sample, pooled), history)
+    sample = with_prior(with_prior(sample, pooled), history)
     conversions = sample.conversions.sum(0) + 1
     if sample.binary:
         fit = fit_rates(sample)
@@ -139,10 +160,10 @@ def _belief(sample: Sample, history: Prior | None) -> Normal:
         own = one_conversion_variance(sample) * conversions / sample.visitors.sum(0) ** 2
         mean, binomial = fit.mean, 1
     variance = separate_variances(fit.covariance, own, anchor=int(np.argmin(own)))
-    return Normal(mean, np.sqrt(variance * binomial / sharpness))
+    return Normal(mean, np.sqrt(variance * binomial / sharper))
 
 
-def _sharpness(sample: Sample) -> float:
+def sharpness(sample: Sample) -> float:
     """Plain Thompson sampling explores too long, so its variance is cut (Chapelle and Li, 2011).
 
     Not while conversions are few, in all or per period: there it starves the better variant.
