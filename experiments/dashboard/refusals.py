@@ -5,8 +5,10 @@ from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from typing import Any
 
+from django.contrib import messages
 from django.core.exceptions import NON_FIELD_ERRORS, ValidationError
 from django.forms import BaseForm
+from django.http import HttpRequest
 
 from experiments.lifecycle import StateError
 
@@ -26,6 +28,17 @@ def refusals_on(form: BaseForm, **rows: Sequence[BaseForm]) -> Iterator[None]:
     except ValidationError as error:
         for field, causes in error.update_error_dict({}).items():
             _add(form, rows, field, causes)
+
+
+@contextmanager
+def refusals_as_messages(request: HttpRequest) -> Iterator[None]:
+    """The same for a button that has no form to show."""
+    try:
+        yield
+    except StateError as error:
+        messages.error(request, str(error))
+    except ValidationError as error:
+        messages.error(request, " ".join(error.messages))
 
 
 def _add(form: BaseForm, rows: Mapping[str, Sequence[BaseForm]], field: str, causes: Any) -> None:

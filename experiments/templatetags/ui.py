@@ -7,8 +7,8 @@ from django import template
 from django.templatetags.static import static
 from django.utils.html import format_html
 
-from experiments.dashboard import navigation
-from experiments.models import tasks_are_running
+from experiments.dashboard import checklist, navigation
+from experiments.models import Experiment, tasks_are_running
 
 register = template.Library()
 
@@ -69,3 +69,11 @@ def sidebar(context: template.RequestContext) -> dict[str, Any]:
 @register.inclusion_tag("parts/tasks_banner.html", takes_context=True)
 def tasks_banner(context: template.RequestContext) -> dict[str, bool]:
     return {"stopped": hasattr(context.request, "project") and not tasks_are_running()}
+
+
+@register.simple_tag(takes_context=True)
+def experiment_tabs(context: template.RequestContext, experiment: Experiment) -> list[Any]:
+    return navigation.tabs(experiment, context.request.path)
+
+
+register.simple_tag(checklist.variant_errors)

@@ -1,0 +1,133 @@
+"""What is worth knowing before an experiment starts. None of it stops the start."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from urllib.parse import parse_qsl, urlencode, urlsplit
+
+from django.db.models import QuerySet
+from django.urls import reverse
+
+from experiments.delivery.targeting import Finding, explain
+from experiments.models import Event, Experiment, Goal, Signal, Variant
+from experiments.models.changes import parse_changes
+from experiments.models.rules import Rule, parse_rules
+
+
+@dataclass(frozen=True)
+class Check:
+    ok: bool
+    title: str
+    detail: str = ""
+    remedy: str = ""
+    url: str = ""
+
+
+def checks(experiment: Experiment) -> Iterator[Check]:
+    if experiment.assigned_by == Experiment.Assigner.BROWSER:
+        yield _tag(experiment)
+        yield _pages(experiment)
+        yield _differences(experiment)
+        yield from _selectors(experiment)
+    goal = experiment.goal
+    for part in experiment.project.goals.filter(key__in=goal.parts or [goal.key]):
+        yield _goal(experiment, part)
+
+
+def signals_of(experiment: Experiment, kind: str) -> QuerySet[Signal]:
+    subjects = [_subject(variant) for variant in experiment.variants.all()]
+    return Signal.objects.filter(project=experiment.project_id, kind=kind, subject__in=subjects)
+
+
+def variant_errors(experiment: Experiment) -> list[tuple[Variant, Signal]]:
+    errors = {signal.subject: signal for signal in signals_of(experiment, Signal.Kind.ERROR)}
+    return [(v, errors[_subject(v)]) for v in experiment.variants.all() if _subject(v) in errors]
+
+
+def judge_url(rules: tuple[Rule, ...], url: str) -> list[Finding]:
+    """The findings of the rules that an address alone can settle."""
+    attributes = dict(parse_qsl(urlsplit(url).query)) | {"url": url}
+    return explain([rule for rule in rules if is_in_url(rule)], attributes)
+
+
+def is_in_url(rule: Rule) -> bool:
+    return rule.attribute == "url" or rule.attribute.startswith("utm_")
+
+
+def _subject(variant: Variant) -> str:
+    return f"{variant.experiment.key}/{variant.key}"
+
+
+def _tab(name: str, experiment: Experiment) -> str:
+    return reverse(name, args=[experiment.project_id, experiment.key])
+
+
+def _names(variants: list[Variant]) -> str:
+    shown = ", ".join(f"“{variant}”" for variant in variants[:3])
+    return f"{shown} and {len(variants) - 3} more" if len(variants) > 3 else shown
+
+
+def _tag(experiment: Experiment) -> Check:
+    if seen := experiment.project.signals.filter(kind=Signal.Kind.TAG).first():
+        return Check(True, "The tag is on your site", f"It was last seen on {seen.detail}")
+    detail = "No visit has been reported, so nobody would take part."
+    install = reverse("install", args=[experiment.project_id])
+    return Check(False, "The tag has not been seen", detail, "Install the tag", install)
+
+
+def _pages(experiment: Experiment) -> Check:
+    rules = tuple(rule for rule in parse_rules(experiment.targeting) if rule.attribute == "url")
+    remedy = "Edit the audience", _tab("experiment-audience", experiment)
+    if not rules:
+        return Check(False, "It runs on every page", "No rule names a page.", *remedy)
+    for finding in judge_url(rules, experiment.url) if experiment.url else ():
+        if not finding.holds:
+            return Check(False, "The rules leave out your own page", finding.reason, *remedy)
+    return Check(True, "It runs where you chose", " and ".join(map(str, rules)))
+
+
+def _differences(experiment: Experiment) -> Check:
+    rivals = list(experiment.variants.all())[1:]
+    same = [v for v in rivals if not (v.changes or v.redirect or v.payload is not None)]
+    if not same:
+        return Check(True, "Every variant changes something")
+    detail = f"Unless your own code acts on it, nothing is different in {_names(same)}."
+    remedy = "Edit the variants", _tab("experiment-variants", experiment)
+    return Check(False, "A variant changes nothing", detail, *remedy)
+
+
+def _selectors(experiment: Experiment) -> Iterator[Check]:
+    signals = {s.subject: s.detail for s in signals_of(experiment, Signal.Kind.SELECTOR)}
+    picking = [
+        variant
+        for variant in experiment.variants.all()
+        if any(getattr(change, "selector", "") for change in parse_changes(variant.changes))
+    ]
+    remedy = "Edit the variants", _tab("experiment-variants", experiment)
+    missing = [variant for variant in picking if signals.get(_subject(variant))]
+    for variant in missing:
+        selectors = signals[_subject(variant)].replace("\n", ", ")
+        detail = f"In its last preview, nothing on the page matched {selectors}"
+        yield Check(False, f"“{variant}” cannot find an element", detail, *remedy)
+    if unseen := [variant for variant in picking if _subject(variant) not in signals]:
+        detail = f"Preview {_names(unseen)} to check that every change finds its element."
+        yield Check(False, "Not previewed yet", detail)
+    elif picking and not missing:
+        yield Check(True, "Every change finds its element", "The previews showed it.")
+
+
+def _goal(experiment: Experiment, goal: Goal) -> Check:
+    if Event.objects.filter(project=experiment.project_id, goal=goal.key).exists():
+        return Check(True, f"The goal “{goal}” has fired")
+    title = f"The goal “{goal}” has never fired"
+    if experiment.assigned_by != Experiment.Assigner.BROWSER:
+        code = _tab("experiment-code", experiment)
+        return Check(False, title, "Your code has to report it.", "See the code", code)
+    if goal.trigger:
+        detail = "Do it once on your site, outside a preview, and it should appear here."
+        return Check(
+            False, title, detail, "Watch events", reverse("events", args=[goal.project_id])
+        )
+    back = urlencode({"next": _tab("experiment-launch", experiment)})
+    url = f"{reverse('goal', args=[goal.project_id, goal.key])}?{back}"
+    detail = "Choose the click, page or form that counts, or report it from your code."
+    return Check(False, title, detail, "Set up the goal", url)
