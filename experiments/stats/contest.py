@@ -25,7 +25,8 @@ def contest(posterior: Posterior, lower_is_better: bool = False) -> Contest:
     wins /= wins.sum()
     best = wins.sum(0) @ posterior.outcome(nodes.ravel())
     loss = posterior.mean - best if lower_is_better else best - posterior.mean
-    return Contest(wins.sum(1), np.minimum(mass @ beaten[0], 1), np.maximum(loss, 0))
+    chances = np.minimum(wins.sum(1), 1)
+    return Contest(chances, np.minimum(mass @ beaten[0], 1), np.maximum(loss, 0))
 
 
 def _distributions(posterior: Posterior, nodes: Floats, half: Floats) -> tuple[Floats, Floats]:

@@ -34,6 +34,7 @@ def test_a_summary_is_finite_and_agrees_with_itself(data):
         assert np.isfinite(numbers).all()
     assert summary.prob_best.sum() == pytest.approx(1)
     assert (summary.prob_best[1:] <= summary.prob_beats_control[1:] + 1e-5).all()
+    assert (summary.prob_best <= 1).all()
     assert (summary.expected_loss >= 0).all()
     assert (summary.interval[:, 0] <= summary.interval[:, 1]).all()
     rises = summary.has_lift & (summary.lift_interval[:, 0] > 1e-6)
