@@ -19,10 +19,6 @@ MAX_MESSAGE = 500
 logger = logging.getLogger(__name__)
 
 
-class TooLarge(exceptions.APIException):
-    status_code = 413
-
-
 def handle(error: Exception, context: dict[str, Any]) -> Response:
     if isinstance(error, ValidationError):
         named = error.message_dict if hasattr(error, "error_dict") else error.messages
@@ -49,15 +45,15 @@ def handle(error: Exception, context: dict[str, Any]) -> Response:
 def _flatten(detail: object, field: str = "") -> Iterator[tuple[str | None, str]]:
     if isinstance(detail, dict):
         for name, inner in detail.items():
-            yield from _flatten(inner, field if name == NON_FIELD_ERRORS else within(field, name))
+            yield from _flatten(inner, field if name == NON_FIELD_ERRORS else _within(field, name))
     elif isinstance(detail, list):
         for index, inner in enumerate(detail):
-            yield from _flatten(inner, field if isinstance(inner, str) else within(field, index))
+            yield from _flatten(inner, field if isinstance(inner, str) else _within(field, index))
     else:
         yield field or None, str(detail)
 
 
-def within(field: str, part: str | int) -> str:
+def _within(field: str, part: str | int) -> str:
     """The name of a part of a field, such as `variants[1].key`."""
     if isinstance(part, int):
         return f"{field}[{part}]"
@@ -66,14 +62,13 @@ def within(field: str, part: str | int) -> str:
 
 def _refusal(status: int, causes: Iterable[tuple[str | None, str]]) -> Response:
     errors = [
-        {"field": field and _printable(field), "message": _printable(message)}
+        {"field": field and _shortened(field), "message": _shortened(message)}
         for (field, message), _ in zip(causes, range(MAX_ERRORS), strict=False)
     ]
     return Response({"errors": errors}, status)
 
 
-def _printable(text: str) -> str:
-    """Messages quote what was sent, which may be long or no valid Unicode."""
-    if len(text) > MAX_MESSAGE:
-        text = f"{text[: MAX_MESSAGE // 2]}…{text[-MAX_MESSAGE // 2 :]}"
-    return text.encode(errors="backslashreplace").decode()
+def _shortened(text: str) -> str:
+    """Messages quote what was sent, which may be long."""
+    half = MAX_MESSAGE // 2
+    return text if len(text) <= MAX_MESSAGE else f"{text[:half]}…{text[-half:]}"

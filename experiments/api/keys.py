@@ -30,11 +30,11 @@ class SecretKey(BaseAuthentication):
 
 
 class WriteKeyToWrite(BasePermission):
-    message = {"Authorization": "This key is read-only."}
+    message = {"authorization": "This key is read-only."}
 
     def has_permission(self, request: Request, view: Any) -> bool:
         return request.method in SAFE_METHODS or bool(view.key.can_write)
 
 
 def _refusal(cause: str) -> AuthenticationFailed:
-    return AuthenticationFailed({"Authorization": cause})
+    return AuthenticationFailed({"authorization": cause})

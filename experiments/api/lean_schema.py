@@ -4,7 +4,7 @@ from typing import Any
 
 from experiments.api.schema import described, refusals
 from experiments.api.shapes import schema_of
-from experiments.delivery import routes
+from experiments.delivery import ranking, routes
 from experiments.delivery.enrolment import Decision
 from experiments.integrations import openfeature
 
@@ -18,7 +18,7 @@ KEY = {"in": "path", "name": "key", "required": True, "schema": {"type": "string
 
 def add_routes(result: dict[str, Any], **_: Any) -> dict[str, Any]:
     result["components"]["securitySchemes"]["publicKey"] = PUBLIC_KEY
-    for path, operation in (_visitors() | _openfeature()).items():
+    for path, operation in (_visitors() | _ranking() | _openfeature()).items():
         if "{key}" in path:
             operation["parameters"] = [KEY]
         result["paths"][path] = {"post": operation}
@@ -57,6 +57,17 @@ def _visitors() -> dict[str, dict[str, Any]]:
             routes.Accepted,
         ),
     }
+
+
+def _ranking() -> dict[str, dict[str, Any]]:
+    operation = _operation(
+        "rank",
+        "Rank the items for a visitor",
+        "The best `count` items of a fresh draw. The list is stored as shown, in this order.",
+        ranking.Rank,
+        ranking.Ranked,
+    )
+    return {ranking.RANK.path: operation | {"tags": ["Rankings"]}}
 
 
 def _openfeature() -> dict[str, dict[str, Any]]:

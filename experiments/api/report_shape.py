@@ -84,3 +84,32 @@ class Report(Struct):
     classical: dict[str, Any] | None
     rate_history: list[dict[str, Any]]
     weight_history: list[dict[str, Any]]
+
+
+class ItemResults(Struct):
+    key: str
+    name: str
+    impressions: int
+    conversions: int
+    rate: Annotated[float | None, Meta(description="As it would be in first place.")]
+    interval: Interval | None
+    mean_position: float | None
+
+
+class PositionResults(Struct):
+    position: int
+    impressions: int
+    conversions: int
+    attention: Annotated[float, Meta(description="An item's rate here, relative to first place.")]
+
+
+class RankingReport(Struct):
+    item_count: int
+    lists: int
+    impressions: int
+    conversions: int
+    new_item_rate: float | None
+    items: Annotated[list[ItemResults], Meta(description="The best 100.")]
+    positions: list[PositionResults]
+    verdict: dict[str, Any]
+    health: list[HealthCheck]

@@ -1,5 +1,6 @@
 """Serializers that refuse what DRF would ignore or coerce."""
 
+import math
 from collections.abc import Mapping
 from datetime import datetime
 from difflib import get_close_matches
@@ -63,3 +64,9 @@ class ModelBody(Body, serializers.ModelSerializer[Any]):
         **serializers.ModelSerializer.serializer_field_mapping,
         models.DateTimeField: Time,
     }
+
+    def build_standard_field(self, field_name: str, model_field: Any) -> Any:
+        field, options = super().build_standard_field(field_name, model_field)
+        if options.get("min_value") == math.ulp(0):  # The model says "above 0" in its own words.
+            options["min_value"] = 0
+        return field, options

@@ -5,6 +5,7 @@ from experiments.api.views import (
     base,
     experiments,
     goals,
+    rankings,
     reference,
     results,
     tools,
@@ -22,6 +23,7 @@ of_experiment = [
     path("refresh", results.Refresh.as_view()),
     path("export/<str:table>.<str:extension>", results.Export.as_view()),
     path("assign", assign.Assign.as_view()),
+    path("items", rankings.Items.as_view()),
     path("weights", weights.Weights.as_view()),
     path("allocations", weights.Allocations.as_view()),
 ]
@@ -34,6 +36,7 @@ version_1 = [
     path("goals/<str:key>", goals.OneGoal.as_view()),
     path("calculator", tools.Calculator.as_view()),
     path("planner", tools.Planner.as_view()),
+    path("", include("experiments.api.email_urls")),
     path("openapi.json", reference.Schema.as_view(), name="api-schema"),
     path("docs", reference.reference, name="api-reference"),
 ]

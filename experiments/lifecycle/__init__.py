@@ -9,6 +9,7 @@ from experiments.lifecycle.copies import duplicate, unused_key
 from experiments.lifecycle.editing import create, delete, editable_fields, share, unshare, update
 from experiments.lifecycle.goals import delete_goal, save_goal
 from experiments.lifecycle.holdout import start_holdout
+from experiments.lifecycle.items import change_items, create_ranking
 from experiments.lifecycle.states import finish, pause, resume, run_schedule, start
 from experiments.lifecycle.transaction import SYSTEM, StateError
 from experiments.lifecycle.weights import publish
@@ -16,7 +17,9 @@ from experiments.lifecycle.weights import publish
 __all__ = [
     "SYSTEM",
     "StateError",
+    "change_items",
     "create",
+    "create_ranking",
     "delete",
     "delete_goal",
     "duplicate",

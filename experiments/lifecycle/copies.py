@@ -5,6 +5,7 @@ from typing import Any
 
 from accounts.models import Project
 from experiments.lifecycle import editing, variants
+from experiments.lifecycle.items import copy_items
 from experiments.lifecycle.transaction import StateError, changing_project
 from experiments.models import Experiment, ExperimentGoal
 
@@ -25,7 +26,9 @@ def duplicate(experiment: Experiment, *, by: str, **overrides: Any) -> Experimen
             "goals": [{"goal": u.goal.key, "role": u.role, "limit": u.limit} for u in others],
             "variants": list(experiment.variants.values(*variants.FIELDS)),
         }
-        return editing.create(experiment.project, by=by, **copy | overrides)
+        draft = editing.create(experiment.project, by=by, **copy | overrides)
+        copy_items(experiment, draft)
+        return draft
 
 
 def unused_key(project: Project, wanted: str) -> str:

@@ -82,6 +82,7 @@ def check_experiment(experiment: Experiment) -> None:
 def check_variants(experiment: Experiment, variants: Sequence[Variant]) -> None:
     if experiment.mode == Experiment.Mode.RANKING:
         require(not variants, "variants", "A ranking has items, not variants.")
+        _check_ranking(experiment)
         return
     require(
         MIN_VARIANTS <= len(variants) <= MAX_VARIANTS,
@@ -103,3 +104,19 @@ def check_variants(experiment: Experiment, variants: Sequence[Variant]) -> None:
             "variants",
             f"The prior_rate of “{variant.key}” is a conversion rate, so it must be below 1.",
         )
+
+
+def _check_ranking(ranking: Experiment) -> None:
+    require(
+        ranking.assigned_by in (Experiment.Assigner.SERVER, Experiment.Assigner.APP),
+        "assigned_by",
+        "A ranking is called from a server or an app.",
+    )
+    require(
+        ranking.goal.kind == Goal.Kind.CONVERSION and not ranking.goal.lower_is_better,
+        "goal",
+        "A ranking follows a conversion of which more is better, such as a click.",
+    )
+    require(ranking.goals.count() == 1, "goals", "A ranking has one goal.")
+    for name in ("attributes", "floor", "ramp_cap", "warm_up", "half_life_days", "auto_graduate"):
+        require(not getattr(ranking, name), name, "This setting does not apply to a ranking.")

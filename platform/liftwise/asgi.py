@@ -10,7 +10,7 @@ from django.core.wsgi import get_wsgi_application
 
 _django = cast("App", WSGIMiddleware(get_wsgi_application(), workers=12))  # type: ignore[arg-type]
 
-from experiments.delivery import collector, pages, routes  # noqa: E402
+from experiments.delivery import collector, pages, ranking, routes  # noqa: E402
 from experiments.delivery.app import App, LeanApp, Message, Receive, Send  # noqa: E402
 from experiments.integrations import openfeature  # noqa: E402
 from liftwise.bodies import with_whole_body  # noqa: E402
@@ -36,5 +36,5 @@ async def _everything_else(scope: Message, receive: Receive, send: Send) -> None
         await with_whole_body(_django, scope, receive, send)
 
 
-ENDPOINTS = [*routes.ROUTES, collector.ROUTE, *pages.PAGES, *openfeature.ROUTES]
+ENDPOINTS = [*routes.ROUTES, collector.ROUTE, *pages.PAGES, *openfeature.ROUTES, *ranking.ROUTES]
 application = LeanApp(ENDPOINTS, _everything_else)

@@ -9,7 +9,7 @@ from django.db import OperationalError, transaction
 from django.db.models import Max, QuerySet
 from msgspec import msgpack
 
-from experiments.analysis.counting import delta
+from experiments.analysis.counting import delta, impressions
 from experiments.analysis.counting.assessment import Assessment, assess, buyers
 from experiments.analysis.counting.attribution import Result
 from experiments.models import Backlog, Conflict, Exposure, Ledger, Outcome, Report, sql
@@ -61,7 +61,9 @@ def fold(project_id: int) -> bool:
     if not notes:
         return False
     taken = backlog.filter(pk__in=sql.among(notes))
-    changes = [each for each in assess(project_id, visitors_in(project_id, taken)) if each.changed]
+    ids = visitors_in(project_id, taken)
+    changes = [each for each in assess(project_id, ids) if each.changed]
+    ranked = impressions.assess(project_id, ids)
 
     # Read last, and all of them, so that every exposure assessed above is counted as a visitor.
     change, segments = delta.Delta(), delta.Segments()
@@ -77,6 +79,7 @@ def fold(project_id: int) -> bool:
         delta.store(rows)
         segments.save()
         _store_assessments(changes)
+        ranked.store()
         taken.delete()
         backlog.filter(pk__in=sql.among(arrived)).update(arrivals=None)
         Report.objects.filter(experiment__in={cell[0] for cell in cells}).outdate()

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from django.db import transaction
 from django.db.models import F
 
-from experiments.analysis.counting import delta
+from experiments.analysis.counting import delta, impressions
 from experiments.analysis.counting.assessment import Assessment, assess
 from experiments.analysis.counting.folding import add_arrivals, catch_up, visitors_in
 from experiments.models import Alias, Backlog, Count, Exposure, Ledger, Report, sql
@@ -19,10 +19,15 @@ class Audit:
     drift: dict[delta.Cell, delta.Sums]  # What each wrong count lacks.
     wrong_visitors: set[str]  # Whose stored outcomes differ from their raw rows.
     segments: delta.Segments
+    item_drift: impressions.Change
+
+    @property
+    def wrong_counts(self) -> int:
+        return len(self.drift) + len(self.item_drift.rows())
 
     @property
     def clean(self) -> bool:
-        return not self.drift and not self.wrong_visitors
+        return not self.wrong_counts and not self.wrong_visitors
 
 
 def audit(project_id: int) -> Audit:
@@ -41,6 +46,8 @@ def audit(project_id: int) -> Audit:
                 pending.add_change(each)
             elif each.changed:
                 wrong.add(each.exposure.visitor)
+        item_drift, stale = impressions.audit(project_id)
+        wrong |= stale - waiting - Alias.around(project_id, waiting).keys()
 
         drift = {cell: delta.negated(sums) for cell, sums in pending.cells(segments).items()}
         for cell, sums in recounted.cells(segments).items():
@@ -48,7 +55,8 @@ def audit(project_id: int) -> Audit:
         stored = Count.objects.filter(experiment__project=project_id)
         for row in stored.values_list(*delta.KEYS, *delta.SUMS).iterator():
             delta.add_to(drift, row[: len(delta.KEYS)], delta.negated(row[len(delta.KEYS) :]))
-    return Audit(exposures, {c: sums for c, sums in drift.items() if any(sums)}, wrong, segments)
+    drift = {cell: sums for cell, sums in drift.items() if any(sums)}
+    return Audit(exposures, drift, wrong, segments, item_drift)
 
 
 def repair(project_id: int) -> Audit:
@@ -60,13 +68,14 @@ def repair(project_id: int) -> Audit:
         Backlog.revisit(project_id, found.wrong_visitors)
         catch_up(project_id)
         remaining = audit(project_id)
-    if remaining.drift:
+    if remaining.wrong_counts:
         # Counts are sums, so the difference still holds after any folding since the audit.
         with transaction.atomic():
             if Ledger.advance(project_id, repairs=repairs):
                 Ledger.objects.filter(project_id=project_id).update(repairs=F("repairs") + 1)
                 delta.store(delta.added_to_stored(remaining.drift))
                 remaining.segments.save()
+                remaining.item_drift.store()
                 Report.objects.filter(experiment__in={c[0] for c in remaining.drift}).outdate()
     return found
 

@@ -36,7 +36,7 @@ class JsonView(APIView):
 class ProjectView(JsonView):
     authentication_classes = [SecretKey]
     permission_classes = [WriteKeyToWrite]
-    http_method_names = ["get", "head", "post", "patch", "delete"]
+    http_method_names = ["get", "head", "post", "put", "patch", "delete"]
 
     @property
     def key(self) -> ApiKey:

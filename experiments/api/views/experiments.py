@@ -15,6 +15,7 @@ from experiments.api.serializers import (
 from experiments.api.strict import Body
 from experiments.api.views.base import ExperimentView, ProjectView
 from experiments.lifecycle.follow_up import follow_up
+from experiments.lifecycle.rules import require
 from experiments.models import Experiment
 
 SEARCHED = ("key", "name", "hypothesis", "notes", "decision")
@@ -43,9 +44,17 @@ class Experiments(ProjectView):
     def post(self, request: Request) -> Response:
         """Create an experiment.
 
-        It is a draft until it is started. Weights are relative and default to equal.
+        It is a draft until it is started. Weights are relative and default to equal. A ranking
+        takes the keys and names in `variants` as its first items.
         """
         fields = {"variants": [], **self.body(ExperimentSerializer)}
+        if fields.get("mode") == Experiment.Mode.RANKING:
+            rows = fields.pop("variants")
+            plain = all(row.keys() <= {"key", "name"} for row in rows)
+            require(plain, "variants", "A ranking's item has only a key and a name.")
+            items = {row["key"]: row.get("name") for row in rows}
+            made = lifecycle.create_ranking(self.project, by=self.by, items=items, **fields)
+            return shown(made, 201)
         return shown(lifecycle.create(self.project, by=self.by, **fields), 201)
 
 

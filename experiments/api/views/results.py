@@ -12,7 +12,7 @@ from experiments.api.views.base import ExperimentView
 from experiments.integrations.files.download import FORMATS
 from experiments.integrations.files.exports import TABLES, export
 
-REPORT = schema_of(report_shape.Report)
+REPORT = {"oneOf": [schema_of(report_shape.Report), schema_of(report_shape.RankingReport)]}
 
 
 class Report(ExperimentView):

@@ -1,0 +1,53 @@
+import csv
+import io
+
+
+def enrol_and_convert(server, visitors, converting):
+    ids = [f"visitor-{number}" for number in range(visitors)]
+    assigned = server.api.post("/experiments/hero/assign", json={"visitors": ids})
+    chosen = [row["visitor"] for row in assigned.json()["assignments"] if row["variant"] == "b"]
+    events = [{"visitor": visitor, "goal": "signup"} for visitor in chosen[:converting]]
+    assert server.api.post("/events", json={"events": events}).status_code == 200
+
+
+def test_a_draft_has_a_report_with_no_data(api):
+    api.create()
+
+    report = api.get("experiments/hero/report").json()
+
+    assert [(v["key"], v["visitors"], v["rate"]) for v in report["variants"]] == [
+        ("a", 0, None),
+        ("b", 0, None),
+    ]
+    assert report["verdict"]["state"] == "collecting"
+
+
+def test_refresh_includes_all_that_was_acknowledged(api, server):
+    api.create(start=True, mode="thompson")
+    enrol_and_convert(server, 2_000, 150)
+
+    assert api.post("experiments/hero/refresh").status_code == 200
+
+    a, b = api.get("experiments/hero/report").json()["variants"]
+    assert (a["visitors"] + b["visitors"], a["conversions"], b["conversions"]) == (2_000, 0, 150)
+    (allocation,) = api.get("experiments/hero/weights").json()["allocations"]
+    assert allocation["weights"]["b"] == b["weight"] > 0.9
+
+
+def test_raw_rows_are_exported_whatever_the_request_accepts(api):
+    api.create(start=True)
+    api.post("experiments/hero/assign", {"visitors": ["ann", "bob"]})
+
+    response = api.get("experiments/hero/export/exposures.csv", headers={"Accept": "text/csv"})
+
+    _, *rows = csv.reader(io.StringIO(response.getvalue().decode("utf-8-sig")))
+    assert [row[0] for row in rows] == ["ann", "bob"]
+
+
+def test_an_unknown_export_lists_the_known_ones(api, refusal):
+    api.create()
+
+    status, _, message = refusal(api.get("experiments/hero/export/secrets.csv"))
+
+    assert status == 404
+    assert "exposures" in message
