@@ -45,6 +45,7 @@ def results(lineup: Lineup, tally: Tally, summary: stats.Summary, verdict: stats
             "name": tally.name or tally.key,
             "kind": "conversion" if tally.values is None else "value",
             "lower_is_better": tally.lower_is_better,
+            "currency": tally.currency,
             "cap": tally.cap,
             "cuped_gain": summary.cuped_gain,
             "adjusted": bool(summary.adjusted),

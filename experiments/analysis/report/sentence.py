@@ -33,6 +33,15 @@ def sentence(report: Json) -> str:
     return f"{known}, {step}."
 
 
+def objection(report: Json, key: str | None) -> str | None:
+    """What speaks against rolling a variant out, however well it does on the primary goal."""
+    if key in report["harmed"]:
+        return "it harms a guardrail"
+    if any(key in goal["breaking_limit"] for goal in report["goals"]):
+        return "it breaks a constraint"
+    return None
+
+
 def _reading(report: Json) -> tuple[str, str]:
     """What is known, and what to do about it."""
     state, bandit = report["verdict"]["state"], report["bandit"]
@@ -45,7 +54,10 @@ def _reading(report: Json) -> tuple[str, str]:
     if state == "winner":
         return _winner(report)
     if bandit and (state != "negligible" or bandit["graduation"]["ready"]):
-        return _bandit(report)
+        known, step = _bandit(report)
+        if state == "worse":
+            known = f"{_worse(report)[0]}; {known[0].lower()}{known[1:]}"
+        return known, step
     if state == "worse":
         return _worse(report)
     if state == "negligible":
@@ -68,8 +80,8 @@ def _winner(report: Json) -> tuple[str, str]:
         known += " than the control" if alone else ""
     if not verdict["beats_all"]:
         known += ", though it is not shown to beat the other variants"
-    if row["key"] in report["harmed"]:
-        return f"{known}, but it harms a guardrail", "so weigh that harm before any rollout"
+    if against := objection(report, row["key"]):
+        return f"{known}, but {against}", "so weigh that harm before any rollout"
     if report["bandit"]:
         return known, "so roll it out or let the bandit go on sending it traffic"
     if verdict["beats_all"] or report["classical"]:

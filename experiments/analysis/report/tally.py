@@ -29,6 +29,7 @@ class Tally:
     lower_is_better: bool = False
     key: str = "conversions"
     name: str = ""
+    currency: str | None = None
 
     @property
     def sample(self) -> Sample:
