@@ -7,6 +7,10 @@ from celery import shared_task
 from experiments import lifecycle, usage
 from experiments.analysis import counting
 from experiments.analysis.refresh import refresh_outdated
+from experiments.integrations.email import sending as campaigns
+from experiments.integrations.email import tracking
+from experiments.integrations.notices import dispatch
+from experiments.integrations.webhooks import sending as webhooks
 from experiments.models import Lease
 
 Work = Callable[[], None]
@@ -31,11 +35,9 @@ def update_reports() -> None:
     Lease.beat()
 
 
-@every(5)
-def run_schedule() -> None:
-    lifecycle.run_schedule()
-
-
-@every(30)
-def enforce_plans() -> None:
-    usage.enforce_plans()
+every(1)(dispatch.send_notices)
+every(1)(campaigns.send_campaigns)
+every(1)(tracking.settle_clicks)
+every(5)(lifecycle.run_schedule)
+every(30)(usage.enforce_plans)
+every(600)(webhooks.prune_deliveries)

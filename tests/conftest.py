@@ -9,7 +9,7 @@ from accounts.onboarding import create_workspace
 from experiments import lifecycle
 from tests.support.install import EMAIL, PASSWORD
 
-pytest_plugins = ["tests.support.browser", "tests.support.server"]
+pytest_plugins = ["tests.support.reports", "tests.support.browser", "tests.support.server"]
 
 # Playwright keeps an event loop running, which Django would take for async code.
 os.environ["DJANGO_ALLOW_ASYNC_UNSAFE"] = "1"

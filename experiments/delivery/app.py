@@ -73,8 +73,9 @@ class LeanApp:
         if method != "POST":
             return _wrong_method(method, "POST")
         key, secret = _key_of(request)
-        request.body = await read_body(request, receive, endpoint.max_body)
-        size = len(request.body)
+        chunks: list[bytes] = []
+        size = await read_body(request.headers, receive, endpoint.max_body, chunks.append)
+        request.body = b"".join(chunks)
         self._admission.enter(key, secret, size)
         try:
             origin = request.header(b"origin")
@@ -89,17 +90,21 @@ class LeanApp:
         return answer if isinstance(answer, Response) else Response(200, _encode(answer))
 
 
-async def read_body(request: Request, receive: Receive, limit: int) -> bytes:
-    chunks, more = [], True
-    declared, size = int(request.headers.get(b"content-length", 0)), 0
+async def read_body(
+    headers: dict[bytes, bytes], receive: Receive, limit: int, write: Callable[[bytes], object]
+) -> int:
+    """Pass the body to `write`, and return its size."""
+    declared, size, more = int(headers.get(b"content-length", 0)), 0, True
     while more and max(declared, size) <= limit:
         message = await receive()
-        chunks.append(message.get("body", b""))
-        size += len(chunks[-1])
+        if message["type"] == "http.disconnect":
+            raise Refusal(400, None, "The body was cut short.")
+        write(message["body"])
+        size += len(message["body"])
         more = message.get("more_body", False)
     if max(declared, size) > limit:
         raise Refusal(413, None, f"The body can be at most {limit:,} bytes.")
-    return b"".join(chunks)
+    return size
 
 
 async def respond(send: Send, response: Response) -> None:

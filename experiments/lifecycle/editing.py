@@ -9,7 +9,7 @@ from experiments.lifecycle.goals import set_other_goals, set_primary_goal
 from experiments.lifecycle.rules import assign, check_experiment, check_variants, require
 from experiments.lifecycle.transaction import StateError, audit, changing, changing_project
 from experiments.lifecycle.variants import set_variants
-from experiments.models import Experiment, Report
+from experiments.models import Experiment, Report, Signal
 
 Rows = Sequence[Mapping[str, Any]]
 
@@ -77,6 +77,8 @@ def update(
             )
         check_experiment(experiment)
         experiment.save()
+        if "url" in changed:
+            Signal.forget(experiment)
         if goal is not None:
             set_primary_goal(experiment, goal)
         if goals is not None:
@@ -98,6 +100,7 @@ def delete(experiment: Experiment, *, by: str) -> None:
         if not experiment.is_draft:
             raise StateError("Only a draft can be deleted. Archive a finished experiment instead.")
         audit(experiment, by, "deleted")
+        Signal.forget(experiment)
         experiment.delete()
 
 

@@ -7,7 +7,7 @@ from django.core.exceptions import ValidationError
 
 from experiments.lifecycle.rules import assign, check_fields, check_variants
 from experiments.lifecycle.weights import reallocate
-from experiments.models import Experiment, Variant
+from experiments.models import Experiment, Signal, Variant
 
 # What a variant shows. Changing it in mid-run would mix two things in one count.
 SHOWN = ("payload", "changes", "redirect")
@@ -31,6 +31,8 @@ def set_variants(experiment: Experiment, given: Sequence[Mapping[str, Any]]) -> 
         changed = assign(listed[key], fields, FIELDS)
         check_fields(listed[key], where)
         _check_edit(experiment, listed[key], changed, where)
+        if set(changed) & {"key", *SHOWN}:
+            Signal.forget(experiment, key)
 
     variants = list((listed if experiment.is_draft else stored | listed).values())
     check_variants(experiment, variants)

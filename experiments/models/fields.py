@@ -25,7 +25,7 @@ SECOND = 1_000_000
 DAY = 86_400 * SECOND
 _EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
 
-validate_key = RegexValidator(KEY_PATTERN, KEY_RULE)
+validate_key = RegexValidator(KEY_PATTERN, KEY_RULE, code="key")
 
 
 def now_micros() -> int:

@@ -1,5 +1,7 @@
 from django.db import models
 
+from experiments.models.experiment import Experiment
+
 
 class Signal(models.Model):
     """The latest word from visitors' browsers on how the install is doing."""
@@ -23,3 +25,9 @@ class Signal(models.Model):
 
     def __str__(self) -> str:
         return f"{self.kind} {self.subject}"
+
+    @classmethod
+    def forget(cls, experiment: Experiment, variant: str = "") -> None:
+        """Drop what browsers said of one variant, or all, when it no longer applies."""
+        about = {"subject" if variant else "subject__startswith": f"{experiment.key}/{variant}"}
+        cls.objects.filter(project=experiment.project_id, **about).delete()

@@ -1,12 +1,13 @@
 """The Celery app, for an install with `REDIS_URL`."""
 
 import django
-from celery import Celery
+from celery import Celery, signals
 from django.conf import settings
 from django.core.exceptions import ImproperlyConfigured
 
 django.setup()
 
+from experiments.integrations import background  # noqa: E402
 from experiments.tasks import SCHEDULE  # noqa: E402
 
 if not (settings.REDIS_URL and settings.DATABASE_URL):
@@ -15,6 +16,7 @@ if not (settings.REDIS_URL and settings.DATABASE_URL):
     )
 
 app = Celery("liftwise", broker=settings.REDIS_URL)
+signals.worker_process_shutdown.connect(lambda **_: background.drain(), weak=False)
 app.conf.update(
     # A message only says "look for work": the work itself is in the database. So a lost or
     # repeated message does no harm, and one that has waited long may be dropped.

@@ -7,6 +7,7 @@ from collections.abc import Callable
 
 from django.db import connection
 
+from experiments.integrations import background
 from experiments.models import Lease
 from experiments.tasks import SCHEDULE
 
@@ -31,6 +32,7 @@ class Timer:
 
     def stop(self) -> None:
         self._stopping.set()
+        background.drain()
         self._run(lambda: Lease.release(LEASE, self._holder))
 
     def _renew(self) -> None:

@@ -53,7 +53,7 @@ class Method(NamedTuple):
 def assess(project_id: int, ids: set[str], *, quiet_too: bool = False) -> Iterator[Assessment]:
     """The exposures of `ids` and of all ids linked to them.
 
-    An id with no event and no link can have nothing to change, so it is left out unless `quiet_too`.
+    An id with no event and no link has nothing to change, so it is left out unless `quiet_too`.
     """
     links = Alias.around(project_id, ids)
     roots = {id_: root for id_, (root, _) in links.items()}

@@ -49,6 +49,8 @@ class Change:
         cells = [(row.experiment_id, id_, at) for at, id_ in enumerate(json.decode(row.items))]
         if after and not before:
             self.impressions.update(cells)
+        elif before and not after:
+            self.impressions.subtract(cells)
         for counted, sign in ((before, -1), (after, 1)):
             for position in json.decode(counted or "[]"):
                 self.conversions[cells[position]] += sign

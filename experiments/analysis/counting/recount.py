@@ -9,7 +9,7 @@ from django.db.models import F
 from experiments.analysis.counting import delta, impressions
 from experiments.analysis.counting.assessment import Assessment, assess
 from experiments.analysis.counting.folding import add_arrivals, catch_up, visitors_in
-from experiments.models import Alias, Backlog, Count, Exposure, Ledger, Report, sql
+from experiments.models import Alias, Backlog, Count, Exposure, Ledger, Outcome, Report, sql
 from experiments.models.backlog import MAX_WORK
 
 
@@ -65,7 +65,7 @@ def repair(project_id: int) -> Audit:
     repairs = Ledger.of(project_id).repairs
     found = remaining = audit(project_id)
     if found.wrong_visitors:
-        Backlog.revisit(project_id, found.wrong_visitors)
+        _start_over(project_id, found.wrong_visitors)
         catch_up(project_id)
         remaining = audit(project_id)
     if remaining.wrong_counts:
@@ -78,6 +78,17 @@ def repair(project_id: int) -> Audit:
                 remaining.item_drift.store()
                 Report.objects.filter(experiment__in={c[0] for c in remaining.drift}).outdate()
     return found
+
+
+@transaction.atomic
+def _start_over(project_id: int, visitors: set[str]) -> None:
+    """Drop what was derived for these visitors. The drift that this leaves is mended after."""
+    Ledger.advance(project_id)
+    where = f"t.project_id = {project_id:d} AND t.visitor = k.value"
+    ids = sql.among([id_ for (id_,) in sql.lookup(Exposure, "t.id", where, visitors)])
+    Exposure.objects.filter(pk__in=ids).update(superseded=False)
+    Outcome.objects.filter(exposure__in=ids).delete()
+    Backlog.revisit(project_id, visitors)
 
 
 def _every_exposure(project_id: int) -> Iterator[Assessment]:

@@ -19,7 +19,7 @@ def command(check: bool) -> None:
         if not found.clean:
             differing += 1
             click.echo(
-                f"Project {project.pk} ({project}): {len(found.drift):,} counts and "
+                f"Project {project.pk} ({project}): {found.wrong_counts:,} counts and "
                 f"{len(found.wrong_visitors):,} visitors' outcomes "
                 + ("differ from the raw rows." if check else "were mended.")
             )
