@@ -33,7 +33,7 @@ class Table:
 
     columns: list[str]
     delimiter: str
-    text: io.TextIOWrapper
+    text: "io.TextIOWrapper[IO[bytes]]"
     size: int
     last_row: int
     """The number of the last row read, as a spreadsheet would show it."""
@@ -110,7 +110,7 @@ def open_table(
             file, delimiters = stack.enter_context((folder / "sheet").open("rb")), ","
         encoding = _encoding(file)
         size = _size(file)
-        text = io.TextIOWrapper(file, encoding)  # type: ignore[type-var]
+        text = io.TextIOWrapper(file, encoding)
         stack.callback(text.detach)  # The caller's file stays open.
         try:
             table = _after_header(text, size, delimiters, known, headless)
@@ -131,8 +131,8 @@ def _size(file: IO[bytes]) -> int:
 def _encoding(file: IO[bytes]) -> str:
     """Judged on the first block that is not plain ASCII, which says nothing of the rest."""
     file.seek(0)
-    for block in iter(lambda: file.read(1 << 16), b""):
-        if not block.isascii() or b"\x00\n" in block or b"\n\x00" in block:
+    for number, block in enumerate(iter(lambda: file.read(1 << 16), b"")):
+        if not block.isascii() or (number == 0 and b"\x00" in block[:4]):
             import chardet
 
             sample = block + file.read(1 << 16)
@@ -152,7 +152,7 @@ def _first_rows(sample: str, delimiter: str) -> Iterator[list[str]]:
 
 
 def _after_header(
-    text: io.TextIOWrapper,
+    text: "io.TextIOWrapper[IO[bytes]]",
     size: int,
     delimiters: str,
     known: Collection[str],

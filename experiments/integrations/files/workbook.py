@@ -15,7 +15,7 @@ from datetime import datetime, time
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from experiments.integrations.files.errors import FileError, quoted
+from experiments.integrations.files.errors import FileError, listed, quoted
 from experiments.integrations.files.header import find_header
 
 if TYPE_CHECKING:
@@ -68,7 +68,7 @@ def _convert(source: str, target: str, known: list[str], name: str | None) -> st
             book = CalamineWorkbook.from_filelike(file)
         names = [s.name for s in book.sheets_metadata if s.visible == SheetVisibleEnum.Visible]
         if name is not None and name not in book.sheet_names:
-            raise FileError(f"No sheet is named {quoted(name)}. The sheets are {_listed(names)}.")
+            raise FileError(f"No sheet is named {quoted(name)}. The sheets are {listed(names)}.")
         sheets = map(book.get_sheet_by_name, names if name is None else [name])
         sheet = max(sheets, key=lambda s: find_header(_rows(s), known).recognised, default=None)
     except CalamineError as error:
@@ -77,16 +77,13 @@ def _convert(source: str, target: str, known: list[str], name: str | None) -> st
         raise FileError("The workbook has no visible sheet.")
     with Path(target).open("w", encoding="utf-8-sig", newline="") as file:
         csv.writer(file).writerows(_rows(sheet))
-    return f"Read the sheet {quoted(sheet.name)} of {_listed(names)}." if len(names) > 1 else ""
-
-
-def _listed(names: list[str]) -> str:
-    return ", ".join(map(quoted, names[:20]))
+    return f"Read the sheet {quoted(sheet.name)} of {listed(names)}." if len(names) > 1 else ""
 
 
 def _rows(sheet: "CalamineSheet") -> Iterator[list[str]]:
     if sheet.start is not None:
-        yield from ([_text(cell) for cell in row] for row in sheet.iter_rows())
+        for row in sheet.iter_rows(preserve_errors=True):
+            yield [_text(cell) for cell in row]
 
 
 def _text(cell: object) -> str:
@@ -94,7 +91,7 @@ def _text(cell: object) -> str:
         return f"{cell:.15g}"  # The digits that a spreadsheet keeps and shows.
     if isinstance(cell, datetime) and cell.time() == time():
         return str(cell.date())
-    return str(cell)
+    return str(getattr(cell, "value", cell))  # An error cell's value is such as #DIV/0!
 
 
 def _limit_resources() -> None:

@@ -112,6 +112,15 @@ def test_a_tiny_workbook_that_spans_a_vast_range_is_refused(corner):
         read(xlsx(Sheet={"A1": ["email"], corner: ["far"]}))
 
 
+def test_an_error_in_a_cell_is_not_taken_for_an_empty_cell():
+    file = io.BytesIO()
+    with xlsxwriter.Workbook(file) as book:
+        sheet = book.add_worksheet()
+        sheet.write("A1", "email")
+        sheet.write_formula("A2", "=1/0", value="#DIV/0!")
+    assert cells(file.getvalue()) == [{"email": "#DIV/0!"}]
+
+
 def test_a_workbook_that_unpacks_past_the_limit_is_refused(monkeypatch):
     monkeypatch.setattr(workbook, "MAX_UNPACKED_BYTES", 10**6)
     file = io.BytesIO(xlsx(Sheet={"A1": ["email"]}))

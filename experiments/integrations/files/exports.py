@@ -1,0 +1,114 @@
+"""An experiment's results and raw rows, as files."""
+
+from collections.abc import Callable, Iterator
+from typing import Any
+
+from django.db.models import Exists, OuterRef, Q, QuerySet, Subquery
+from django.db.models.functions import Coalesce
+from django.http import Http404, StreamingHttpResponse
+
+from experiments.analysis.refresh import current_report
+from experiments.integrations.files.download import FORMATS, Row, download
+from experiments.models import Alias, Event, Experiment, Exposure
+from experiments.models.fields import to_datetime
+
+PAGE = 2_000
+MEASURES = ["prob_best", "prob_beats_control", "expected_loss", "p_value", "weight"]
+
+
+def export(experiment: Experiment, table: str, format: str) -> StreamingHttpResponse:
+    """`table` is one of `TABLES`, and `format` one of `FORMATS`."""
+    if table not in TABLES or format not in FORMATS:
+        raise Http404(f"Exports are {', '.join(TABLES)}, each as {' or '.join(FORMATS)}.")
+    header, rows = TABLES[table]
+    return download(f"{experiment.key}-{table}", format, header, rows(experiment))
+
+
+def _results(experiment: Experiment) -> Iterator[Row]:
+    report = current_report(experiment)
+    for variant in report["variants"]:
+        yield [
+            variant["key"],
+            variant["name"],
+            report["goal"]["key"],
+            *(variant[name] for name in ("visitors", "conversions", "rate")),
+            *(variant["interval"] or [None, None]),
+            variant["lift"],
+            *(variant["lift_interval"] or [None, None]),
+            *(variant[name] for name in MEASURES),
+            report["verdict"]["summary"],
+        ]
+
+
+def _exposures(experiment: Experiment) -> Iterator[Row]:
+    variants = {variant.position: variant for variant in experiment.variants.all()}
+    rows = _exposed(experiment).values_list(
+        "visitor", "variant", "time", "allocation_id", "segment", "superseded"
+    )
+    for visitor, position, time, allocation, segment, superseded in _in_pages(rows, "visitor"):
+        if position not in variants:  # Added since the export began.
+            variants[position] = experiment.variants.get(position=position)
+        key, name = variants[position].key, str(variants[position])
+        yield visitor, key, name, to_datetime(time), allocation, segment, superseded
+
+
+def _events(experiment: Experiment) -> Iterator[Row]:
+    """All events of the experiment's goals by its visitors, under any of their ids."""
+    goals = [use.goal for use in experiment.goals.select_related("goal")]
+    keys = {key for goal in goals for key in (goal.key, *goal.parts)}
+    root = _aliases(experiment).filter(visitor=OuterRef("visitor")).values("root")
+    events = Event.objects.filter(project_id=experiment.project_id, goal__in=keys)
+    events = events.alias(root=Coalesce(Subquery(root), "visitor")).filter(_took_part(experiment))
+    rows = events.values_list("id", "visitor", "goal", "time", "value", "key", "refunds")
+    for _, visitor, goal, time, *rest in _in_pages(rows, "id"):
+        yield visitor, goal, to_datetime(time), *rest
+
+
+def _links(experiment: Experiment) -> Iterator[Row]:
+    aliases = _aliases(experiment).filter(_took_part(experiment))
+    for visitor, user, time in _in_pages(aliases.values_list("visitor", "user", "time"), "visitor"):
+        yield visitor, user, to_datetime(time)
+
+
+def _exposed(experiment: Experiment) -> QuerySet[Exposure]:
+    return Exposure.objects.filter(project_id=experiment.project_id, experiment=experiment)
+
+
+def _aliases(experiment: Experiment) -> QuerySet[Alias]:
+    return Alias.objects.filter(project_id=experiment.project_id)
+
+
+def _took_part(experiment: Experiment) -> Q:
+    """Whether a row's `root`, or any id linked to it, was exposed."""
+    exposed = _exposed(experiment)
+    linked = _aliases(experiment).filter(
+        Exists(exposed.filter(visitor=OuterRef("visitor"))), root=OuterRef("root")
+    )
+    return Q(Exists(exposed.filter(visitor=OuterRef("root")))) | Q(Exists(linked))
+
+
+def _in_pages(rows: QuerySet[Any, Any], key: str) -> Iterator[Any]:
+    """`key` is indexed, and each row's first field. No query stays open for a slow reader."""
+    page = list(rows.order_by(key)[:PAGE])
+    while page:
+        yield from page
+        page = list(rows.filter(**{f"{key}__gt": page[-1][0]}).order_by(key)[:PAGE])
+
+
+TABLES: dict[str, tuple[list[str], Callable[[Experiment], Iterator[Row]]]] = {
+    "results": (
+        [
+            *("variant", "name", "goal", "visitors", "conversions"),
+            *("rate", "rate_low", "rate_high", "lift", "lift_low", "lift_high"),
+            *MEASURES,
+            "verdict",
+        ],
+        _results,
+    ),
+    "exposures": (
+        ["visitor", "variant", "name", "time", "allocation", "segment", "superseded"],
+        _exposures,
+    ),
+    "events": (["visitor", "goal", "time", "value", "id", "refunds"], _events),
+    "links": (["visitor", "user", "time"], _links),
+}
