@@ -62,7 +62,7 @@ def set_primary_goal(experiment: Experiment, key: str) -> None:
 
 
 def set_other_goals(experiment: Experiment, given: Sequence[Mapping[str, Any]]) -> None:
-    """Make `given` the secondary goals and guardrails. One added in mid-run counts from the start."""
+    """Set the secondary goals and guardrails. One added in mid-run counts from the start."""
     require(
         len(given) < MAX_GOALS_PER_EXPERIMENT,
         "goals",

@@ -27,6 +27,7 @@ DATABASE_URL: str = env.str("DATABASE_URL", "")
 REDIS_URL: str = env.str("REDIS_URL", "")
 LIFTWISE_PRIVATE_HOSTS: list[str] = env.list("LIFTWISE_PRIVATE_HOSTS", default=[])
 LIFTWISE_URL: str = (env.str("LIFTWISE_URL", "") or "http://127.0.0.1:8000").rstrip("/")
+DEMO_SHOP_URL: str = env.str("LIFTWISE_DEMO_SHOP_URL", "")  # Set by `serve --demo`.
 
 SECRET_KEY: str = env.str("LIFTWISE_SECRET_KEY", "")
 if DATABASE_URL and not SECRET_KEY:

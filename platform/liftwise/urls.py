@@ -9,5 +9,6 @@ urlpatterns = [
     path("", include("accounts.urls")),
     path("", include("experiments.api.urls")),
     path("", include("experiments.integrations.urls")),
+    path("", include("experiments.demo.views")),
     path("", include("experiments.dashboard.urls")),
 ]

@@ -7,8 +7,10 @@ from typing import Any
 
 import click
 from granian import Granian
-from granian.constants import Interfaces, Loops
+from granian.constants import Interfaces
 from granian.log import LogLevels
+
+from liftwise.shop import Shop
 
 
 @click.command("serve")
@@ -21,9 +23,13 @@ def command(host: str, port: int, workers: int, demo: bool) -> None:
     host = _bindable(host, port)
     shown = "127.0.0.1" if host in ("0.0.0.0", "::") else f"[{host}]" if ":" in host else host
     os.environ["LIFTWISE_URL"] = os.environ.get("LIFTWISE_URL") or f"http://{shown}:{port}"
+    shop = Shop.beside(host, port) if demo else None
+    os.environ["LIFTWISE_DEMO_SHOP_URL"] = shop.url if shop else ""
     # This process only watches the workers. Preparing elsewhere keeps Django out of its memory.
     with ProcessPoolExecutor(1) as pool:
-        greeting = pool.submit(_prepare, demo).result()
+        greeting, shop_page = pool.submit(_prepare).result()
+    if shop:
+        shop.open(shop_page)
     click.echo(greeting)
     Granian(
         "liftwise.asgi:application",
@@ -31,7 +37,6 @@ def command(host: str, port: int, workers: int, demo: bool) -> None:
         port=port,
         workers=workers,
         interface=Interfaces.ASGI,
-        loop=Loops.auto,
         websockets=False,
         backlog=4_096,
         log_level=LogLevels.error,
@@ -52,7 +57,8 @@ def _bindable(host: str, port: int) -> str:
     return str(address[0])
 
 
-def _prepare(demo: bool) -> str:
+def _prepare() -> tuple[str, str]:
+    """What to tell the user, and the demo shop's page."""
     from liftwise import schema
 
     schema.migrate()
@@ -60,11 +66,16 @@ def _prepare(demo: bool) -> str:
     from django.conf import settings
 
     from accounts.onboarding import first_sign_in_link
+    from experiments.demo import project as demo
 
     lines = [f"Liftwise is starting at {settings.LIFTWISE_URL}"]
+    shop_page = ""
+    if settings.DEMO_SHOP_URL:
+        shop_page = demo.prepare(settings.DEMO_SHOP_URL)
+        lines.append(f"The demo shop, whose history is simulated, is at {settings.DEMO_SHOP_URL}")
     if link := first_sign_in_link():
         lines.append(f"Sign in with this one-time link: {link}")
-    return "\n".join(lines)
+    return "\n".join(lines), shop_page
 
 
 def _load() -> Any:

@@ -1,0 +1,1 @@
+"""The demo: a small shop, two experiments on it, and simulated visitors."""
