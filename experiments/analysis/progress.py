@@ -1,6 +1,5 @@
 """How a bandit is doing: what it has gained, who gets what, and whether it can graduate."""
 
-from dataclasses import replace
 from datetime import timedelta
 
 import numpy as np
@@ -9,7 +8,7 @@ from experiments import stats
 from experiments.analysis.report import Json
 from experiments.analysis.report.sentence import objection
 from experiments.analysis.steering import Bandit
-from experiments.stats.graduation import SUSTAINED_DAYS
+from experiments.stats.graduation import SUSTAINED_DAYS, gain_at_means
 
 
 def progress(bandit: Bandit, summary: stats.Summary, report: Json) -> Json:
@@ -30,14 +29,13 @@ def progress(bandit: Bandit, summary: stats.Summary, report: Json) -> Json:
 
 def _gained(bandit: Bandit, summary: stats.Summary) -> float:
     evidence = bandit.evidence
-    parts = [(evidence.table, summary)]
-    if evidence.experiment.context_by:
-        parts = [
-            (table, replace(summary, mean=bandit.splits[context].effects))
-            for context, table in evidence.contexts.items()
-        ]
     lower = evidence.tally.lower_is_better
-    return sum(stats.gain_over_even_split(t.visitors, s, lower_is_better=lower) for t, s in parts)
+    if not evidence.experiment.context_by:
+        return stats.gain_over_even_split(evidence.table.visitors, summary, lower_is_better=lower)
+    return sum(
+        gain_at_means(table.visitors, bandit.splits[context].effects, lower_is_better=lower)
+        for context, table in evidence.contexts.items()
+    )
 
 
 def _contexts(bandit: Bandit) -> list[Json]:

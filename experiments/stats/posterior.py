@@ -24,6 +24,10 @@ class Beta:
     def mean(self) -> Floats:
         return self.a / (self.a + self.b)
 
+    @property
+    def deviation(self) -> Floats:
+        return np.sqrt(self.mean * (1 - self.mean) / (self.a + self.b + 1))
+
     def select(self, variants: Mask) -> Self:
         return type(self)(self.a[variants], self.b[variants])
 

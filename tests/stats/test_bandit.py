@@ -4,16 +4,19 @@ import pytest
 from experiments.stats import (
     Controls,
     Prior,
+    Scenario,
     Values,
     breaches,
     choose_cap,
     gain_over_even_split,
     graduate,
     graduation_candidate,
+    play,
     summarize,
     thompson_weights,
 )
 from experiments.stats.controls import FLOOR, FLOORS_IN_ALL
+from experiments.stats.graduation import gain_at_means
 
 CLEAR = [1000, 1000, 1000], [250, 333, 500]
 
@@ -117,4 +120,15 @@ def test_graduation_needs_an_unbroken_run():
 def test_the_gain_is_the_traffic_moved_times_the_difference():
     visitors = np.array([[5e4, 5e4], [1e4, 9e4]])
     summary = summarize(visitors, visitors * [0.05, 0.06])
-    assert gain_over_even_split(visitors, summary) == pytest.approx(400, rel=0.01)
+    assert gain_over_even_split(visitors, summary) == pytest.approx(400, rel=0.05)
+    assert gain_over_even_split([0, 0], summarize([0, 0], [0, 0])) == 0
+
+
+def test_luck_between_identical_variants_is_mostly_not_called_a_gain():
+    raw = claimed = 0
+    for run in range(20):
+        *_, (_, visitors, conversions) = play(Scenario([0.04] * 4, 1000, 20), thompson_weights, run)
+        summary = summarize(visitors, conversions)
+        raw += gain_at_means(visitors, summary.mean)
+        claimed += gain_over_even_split(visitors, summary)
+    assert abs(claimed) < raw / 2
