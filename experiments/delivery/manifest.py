@@ -34,6 +34,8 @@ class Manifest:
             self.experiments.append(self._running(experiment))
         else:
             self.add_showing(experiment, experiment.rollout, targeting_of(experiment))
+            if experiment.rollout and self.config.holds_back(experiment):
+                self.experiments[-1]["heldBack"] = True
 
     def add_showing(
         self, experiment: ExperimentConfig, variant: VariantConfig | None, rules: Iterable[Rule]
@@ -75,7 +77,9 @@ class Manifest:
             "entry": self._conditions(rule for rule in rules if rule not in always),
             "segments": experiment.attributes,
             # The empty context, which serves all others, sorts first.
-            "allocations": [(k, a.id, a.weights) for k, a in sorted(experiment.allocations.items())],
+            "allocations": [
+                (k, a.id, a.weights) for k, a in sorted(experiment.allocations.items())
+            ],
         }
         self.attributes.update(experiment.attributes, experiment.context_by)
         if experiment.context_by:

@@ -41,7 +41,7 @@ PARTS: dict[str, tuple[str, ...]] = {
     "form": ("goals/element",),
     "data_layer": ("data-layer", "goals/message"),
     "purchase": ("data-layer", "goals/message"),
-    "preview": (*_CHANGES, "preview"),
+    "preview": (*_CHANGES, "preview-bar", "preview"),
     "tools": ("tools",),
 }
 

@@ -17,10 +17,6 @@ from experiments.models.changes import Move
 
 ASYNC_DEADLINE_MILLISECONDS = 1_000
 PREVIEW_DAYS = 30
-_EXPIRED = (
-    "delete sessionStorage.liftwise_tool;"
-    "alert('This preview link has expired. Ask for a new one.');location.reload()"
-)
 
 
 def build(config: ProjectConfig) -> str:
@@ -51,7 +47,7 @@ def preview_script(token: str) -> str:
         pk = _signer().unsign(token, max_age=PREVIEW_DAYS * 86_400)
         row = Variant.objects.select_related("experiment").get(pk=pk)
     except (signing.BadSignature, Variant.DoesNotExist):
-        return _EXPIRED
+        return minified(f"(()=>{{{read('preview-bar')}{read('preview-expired')}}})()")
     config = configs.load(row.experiment.project_id)
     experiment = config.experiments[row.experiment.key]
     variant = experiment.variants[row.position]

@@ -39,7 +39,7 @@ def validate_selector(selector: str) -> None:
     except cssselect2.SelectorError as error:
         cause = " ".join(word for word in error.args if isinstance(word, str))
         raise ValidationError(f"{refusal}: {cause}.") from error
-    except (SyntaxError, RecursionError, MemoryError) as error:  # cssselect2 compiles to Python.
+    except Exception as error:  # cssselect2 compiles to Python, and fails in many other ways.
         raise ValidationError(f"{refusal}: it is incomplete or has too many steps.") from error
     if any(part.pseudo_element for part in parts):
         raise ValidationError(f"{refusal}: it must pick elements, not parts such as ::before.")

@@ -18,10 +18,13 @@ const remembered = (experiment) => {
 const enrol = (experiment, known) => {
   if (!config.enrolling) return;
   const context = contextOf?.(experiment, known);
-  const [, allocation, weights] = experiment.allocations.find(([key]) => key == context) || experiment.allocations[0];
+  const { allocations } = experiment;
+  const [, allocation, weights] = allocations.find(([key]) => key == context) || allocations[0];
   const index = choose(experiment.salt, visitor(), weights);
   const reported = [...config.reported, ...experiment.segments];
-  if (`${memory()}`.length > MAX_COOKIE) memory().delete([...memory().keys()].find((key) => key[0] == "_"));
+  if (`${memory()}`.length > MAX_COOKIE) {
+    memory().delete([...memory().keys()].find((key) => key[0] == "_"));
+  }
   memory().set(slotOf(experiment), index);
   send({
     type: "exposure",
@@ -29,7 +32,7 @@ const enrol = (experiment, known) => {
     experiment: experiment.key,
     variant: experiment.variants[index].key,
     allocation,
-    attributes: Object.fromEntries(reported.map((name) => [name, known[name] ?? undefined])),
+    attributes: Object.fromEntries(reported.map((name) => [name, known[name]])),
     context,
   });
   return index;
@@ -56,10 +59,11 @@ const announce = guarded((experiment, index) => {
 const assign = (experiment, known) => {
   if (isLate || !matches(experiment.rules, known)) return;
   if (!experiment.allocations) {
-    return experiment.variants[experiment.shows && isHeldOut?.(known) ? 0 : experiment.shows];
+    return experiment.variants[experiment.heldBack && isHeldOut(known) ? 0 : experiment.shows];
   }
   if (!mayCount()) return;
-  const index = remembered(experiment) ?? (mayEnter(experiment, known) ? enrol(experiment, known) : undefined);
+  let index = remembered(experiment);
+  if (index == null && mayEnter(experiment, known)) index = enrol(experiment, known);
   if (index >= 0) announce(experiment, index);
   return experiment.variants[index];
 };

@@ -2,13 +2,20 @@
 
 const ownAttributes = {};
 
-const asText = (value) => String(value ?? "").trim().toLowerCase();
+const asText = (value) =>
+  String(value ?? "")
+    .trim()
+    .toLowerCase();
 
 const isWithin = (host, domain) => `.${host}`.endsWith(`.${domain}`);
 
-const device = /ipad|tablet|android(?!.*mobi)/i.test(navigator.userAgent) || (/macintosh/i.test(navigator.userAgent) && navigator.maxTouchPoints > 1)
-  ? "tablet"
-  : /mobi/i.test(navigator.userAgent) ? "mobile" : "desktop";
+const device =
+  /ipad|tablet|android(?!.*mobi)/i.test(navigator.userAgent) ||
+  (/macintosh/i.test(navigator.userAgent) && navigator.maxTouchPoints > 1)
+    ? "tablet"
+    : /mobi/i.test(navigator.userAgent)
+      ? "mobile"
+      : "desktop";
 
 // Read now: a single-page app may have moved on by the time consent is given.
 let arrival = Object.fromEntries(new URLSearchParams(location.search));
@@ -17,7 +24,9 @@ let arrival = Object.fromEntries(new URLSearchParams(location.search));
 const noteLanding = (isNewVisit) => {
   if (isNewVisit || arrival.utm_source) {
     const host = document.referrer.split(/[/:]+/)[1];
-    const isOurs = [cookieDomain() || location.hostname, ...config.domains].some((domain) => isWithin(host, domain));
+    const isOurs = [cookieDomain() || location.hostname, ...config.domains].some((domain) =>
+      isWithin(host, domain),
+    );
     arrival.referrer = isOurs ? "" : document.referrer;
     arrival.ad_click = Object.keys(arrival).find((name) => /^(gcl|[gw]bra|msclk)id/.test(name));
     for (const name of config.landing) memory().set(name, (arrival[name] || "").slice(0, 200));

@@ -13,17 +13,19 @@ const onPage = []; // after each look at the page, which may still be the same p
 const warn = (problem) => console.warn("Liftwise:", problem);
 
 // Nothing of ours may throw into the page.
-const guarded = (action) => (...values) => {
-  try {
-    return action(...values);
-  } catch (error) {
-    warn(error);
-  }
-};
+const guarded =
+  (action) =>
+  (...values) => {
+    try {
+      return action(...values);
+    } catch (error) {
+      warn(error);
+    }
+  };
 
 const listen = (type, listener) => addEventListener(type, guarded(listener), true);
 
-const randomId = () => [...crypto.getRandomValues(new Uint32Array(3))].map((n) => n.toString(36)).join("");
+const randomId = () => crypto.getRandomValues(new Uint32Array(3)).join("-");
 
 // Takes `name=value` out of the address bar, so that it is not shared or bookmarked.
 const takeParameter = (name) => {

@@ -1,24 +1,25 @@
 // Whether this visitor may be remembered and counted.
 
-let excluded = /bot\b(?<!cubot)|crawl|spider|lighthouse|google-|-google/i.test(navigator.userAgent);
-let choiceOnThisPage;
+let excluded = /bot\b(?<!cubot)|crawl|spider|lighthouse|google[-o]|-google/i.test(
+  navigator.userAgent,
+);
+let refused; // On this page, in case the cookie is blocked.
 
 const mayCount = () => {
-  const choice = readCookie("consent") || choiceOnThisPage;
+  const choice = readCookie("consent");
   const agreed = choice ? choice == "yes" : !config.requiresConsent;
-  return agreed && !excluded && !readCookie("ignore") && canStore();
+  return agreed && !refused && !excluded && !readCookie("ignore") && canStore();
 };
 
 const consent = (granted) => {
-  choiceOnThisPage = granted ? "yes" : "no";
+  refused = !granted;
   // Where counting is the default, a refusal must be kept, or each page would meet a new visitor.
-  writeCookie("consent", granted || !config.requiresConsent ? choiceOnThisPage : "");
-  if (!granted) {
+  writeCookie("consent", granted ? "yes" : config.requiresConsent ? "" : "no");
+  if (refused) {
     forgetVisitor();
     writeCookie("visitor", "");
     writeLocal("visitor");
     keepRows([]);
-    started = false;
   }
   run();
 };

@@ -23,7 +23,11 @@ const carryThrough = (element, attribute) => {
   const parcel = url.searchParams.get(CARRIED);
   if (!parcel) return;
   if (element.method == "get") {
-    const field = Object.assign(document.createElement("input"), { type: "hidden", name: CARRIED, value: parcel });
+    const field = Object.assign(document.createElement("input"), {
+      type: "hidden",
+      name: CARRIED,
+      value: parcel,
+    });
     element.append(field);
     return setTimeout(() => field.remove());
   }
@@ -31,7 +35,8 @@ const carryThrough = (element, attribute) => {
   setTimeout(() => element.setAttribute(attribute, original));
 };
 
-for (const type of ["click", "auxclick"]) listen(type, (event) => carryThrough(event.target.closest?.("a"), "href"));
+for (const type of ["click", "auxclick"])
+  listen(type, (event) => carryThrough(event.target.closest?.("a"), "href"));
 listen("submit", (event) => carryThrough(event.target, "action"));
 
 const [carriedAt, carriedMark, carried] = (takeParameter(CARRIED) || "").split(" ");

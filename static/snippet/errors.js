@@ -6,5 +6,10 @@ reportError = (error, experiment, variant) => {
   if (failed.has(variant)) return;
   failed.add(variant);
   warn(error);
-  send({ type: "signal", kind: "error", subject: `${experiment.key}/${variant.key}`, detail: String(error).slice(0, 500) });
+  send({
+    type: "signal",
+    kind: "error",
+    subject: `${experiment.key}/${variant.key}`,
+    detail: String(error).slice(0, 500),
+  });
 };

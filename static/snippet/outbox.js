@@ -18,7 +18,11 @@ const keepRows = (lines) => {
 };
 
 const post = (rows) =>
-  fetch(`${server}/c/${config.key}`, { method: "POST", body: JSON.stringify({ rows }), keepalive: true });
+  fetch(`${server}/c/${config.key}`, {
+    method: "POST",
+    body: JSON.stringify({ rows }),
+    keepalive: true,
+  });
 
 const send = (row) => {
   const line = JSON.stringify([Date.now(), row]);
@@ -37,7 +41,9 @@ const flush = async () => {
   const waiting = waitingRows().slice(0, MAX_WAITING);
   keepRows(waiting);
   let size = 0;
-  const lines = waiting.filter((line, index) => index < MAX_ROWS && (size += line.length) <= MAX_CHARACTERS);
+  const lines = waiting.filter(
+    (line, index) => index < MAX_ROWS && (size += line.length) <= MAX_CHARACTERS,
+  );
   if (!lines.length) return;
   try {
     const rows = lines.map((line) => {
@@ -58,8 +64,11 @@ const flush = async () => {
   }
 };
 
+onStart.push(flushSoon);
+
 const track = (goal, options) => {
-  let { value, id } = options || {};
-  if (value != null && !isFinite(value)) value = warn(`${value} is not a number`);
-  send({ type: "event", visitor: visitor(), goal, id: String(id ?? "") || randomId(), value: value == null ? undefined : +value });
+  let { value, id, item } = options || {};
+  if (value != null) value = isFinite(value) ? +value : warn(`${value} is not a number`);
+  id = String(id ?? "") || randomId();
+  send({ type: "event", visitor: visitor(), goal, id, value, item: item?.toString() });
 };

@@ -4,7 +4,6 @@
 let isLate = performance.now() > api.deadline;
 let isReady;
 let isSuspended;
-let started;
 let address;
 const firstPath = location.pathname;
 
@@ -15,11 +14,7 @@ let carryVisitor;
 
 const greet = () => {
   if (!mayCount()) return;
-  if (!started) {
-    started = true;
-    onStart.splice(0).forEach((action) => action());
-    flushSoon();
-  }
+  onStart.splice(0).forEach((action) => action());
   noteVisit();
   linkUser();
 };
@@ -32,7 +27,9 @@ const run = guarded(() => {
   const known = attributes();
   // A rule such as "plan is not pro" holds for everyone until the page has set its attributes.
   const isEarly = document.readyState == "loading" && !Object.keys(ownAttributes).length;
-  const automatic = config.experiments.filter((experiment) => experiment.automatic && !(experiment.waits && isEarly));
+  const automatic = config.experiments.filter(
+    (experiment) => experiment.automatic && !(experiment.waits && isEarly),
+  );
   if (redirects?.(automatic, known)) return;
   showVariants?.(automatic, known);
   onPage.forEach((action) => action());

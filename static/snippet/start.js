@@ -24,7 +24,8 @@ const functions = {
 if (!isSuspended || !api.queue) for (const name in functions) api[name] = guarded(functions[name]);
 
 // What describes the visitor comes before the first exposure; what the visitor did comes after.
-const replay = (pattern) => api.queue?.forEach(([name, ...values]) => pattern.test(name) && api[name](...values));
+const replay = (pattern) =>
+  api.queue?.forEach(([name, ...values]) => pattern.test(name) && api[name](...values));
 
 if (!isSuspended) {
   replay(/set|consent|identify/);

@@ -8,8 +8,11 @@ window.liftwise =
         stub.queue.push([name, first, second]);
       };
     });
-    stub.variant = stub.payload = stub.visitor = function () {
-      return null;
-    };
+    stub.variant =
+      stub.payload =
+      stub.visitor =
+        function () {
+          return null;
+        };
     return stub;
   })({ queue: [] });

@@ -11,7 +11,9 @@ const like = (text, pattern) => {
 };
 
 const page = (url, [wantedHost, wantedPath, wantedFragment, ...parameters]) => {
-  const [, host, path, query, fragment] = url.match(/(?:[a-z-]+:\/\/)?(?:www\.)?([^/?#]*)([^?#]*)\??([^#]*)#?(.*)/);
+  const [, host, path, query, fragment] = url.match(
+    /(?:[a-z-]+:\/\/)?(?:www\.)?([^/?#]*)([^?#]*)\??([^#]*)#?(.*)/,
+  );
   return (
     like(host, wantedHost) &&
     like(path.replace(/\/?$/, "/"), wantedPath) &&
@@ -20,7 +22,12 @@ const page = (url, [wantedHost, wantedPath, wantedFragment, ...parameters]) => {
   );
 };
 
-const tests = { like, page, above: (text, limit) => text > limit, below: (text, limit) => text < limit };
+const tests = {
+  like,
+  page,
+  above: (text, limit) => text > limit,
+  below: (text, limit) => text < limit,
+};
 
 const matches = (conditions, known) =>
   conditions.every(([attribute, test, operands, negated]) => {

@@ -17,6 +17,7 @@ if (/^\w+\/[\w:.-]+$/.test(tool)) {
   tag.src = `${server}/${tool}.js`;
   tag.setAttribute("nonce", script.nonce);
   // Written into the page, a preview holds the parser as the tag does, and so behaves like a test.
-  if (tool[0] == "p" && !script.async && document.readyState == "loading") document.write(tag.outerHTML);
+  if (tool[0] == "p" && !script.async && document.readyState == "loading")
+    document.write(tag.outerHTML);
   else document.head.append(tag);
 }

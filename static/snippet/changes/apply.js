@@ -22,7 +22,10 @@ const refreshChange = ({ change, edits, onError }) => {
       edits.delete(element);
       edit.undo();
     });
-    elements.forEach((element) => edits.has(element) || edits.set(element, editors[change.type](element, change, onError)));
+    elements.forEach(
+      (element) =>
+        edits.has(element) || edits.set(element, editors[change.type](element, change, onError)),
+    );
     edits.forEach((edit) => edit.keep());
   } catch (error) {
     onError(error);

@@ -18,7 +18,10 @@ const compile = (code, onError) => {
   removeEventListener("error", noteFailure);
   tag.remove();
   for (const type of ["error", "unhandledrejection"]) {
-    addEventListener(type, ({ error, reason = error }) => reason?.stack?.includes(name) && onError(reason));
+    addEventListener(
+      type,
+      ({ error, reason = error }) => reason?.stack?.includes(name) && onError(reason),
+    );
   }
   if (!tag.run) onError(failure);
   return tag.run;

@@ -1,1 +1,3 @@
-editors.link = overriding((element, value, set) => set(element.closest("a") || element, "href", value));
+editors.link = overriding((element, value, set) =>
+  set(element.closest("a") || element, "href", value),
+);

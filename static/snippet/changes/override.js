@@ -6,9 +6,15 @@ const overrides = new WeakMap();
 const override = (node, name, value) => {
   const read = () => (name ? node.getAttribute(name) : node.data);
   const write = (text) =>
-    name ? (text == null ? node.removeAttribute(name) : node.setAttribute(name, text)) : (node.data = text);
+    name
+      ? text == null
+        ? node.removeAttribute(name)
+        : node.setAttribute(name, text)
+      : (node.data = text);
   if (!overrides.has(node)) overrides.set(node, {});
-  const record = (overrides.get(node)[name] ||= { undo: () => read() === record.ours && write(record.original) });
+  const record = (overrides.get(node)[name] ||= {
+    undo: () => read() === record.ours && write(record.original),
+  });
   const current = read();
   if (current !== record.ours) {
     // The parser adds the rest of a text that arrives in two packets to what is there.
@@ -20,11 +26,13 @@ const override = (node, name, value) => {
   return record;
 };
 
-const overriding = (edit) => (element, { selector, value }) => {
-  const records = new Set();
-  return {
-    pinned: /\[(href|src|value)/.test(selector),
-    keep: () => edit(element, value, (...target) => records.add(override(...target))),
-    undo: () => records.forEach((record) => record.undo()),
+const overriding =
+  (edit) =>
+  (element, { selector, value }) => {
+    const records = new Set();
+    return {
+      pinned: /\[(href|src|value)/.test(selector),
+      keep: () => edit(element, value, (...target) => records.add(override(...target))),
+      undo: () => records.forEach((record) => record.undo()),
+    };
   };
-};

@@ -4,5 +4,6 @@ const addStyle = (css) => {
   const sheet = new CSSStyleSheet();
   sheet.replaceSync(css);
   document.adoptedStyleSheets = [...document.adoptedStyleSheets, sheet];
-  return () => (document.adoptedStyleSheets = document.adoptedStyleSheets.filter((other) => other != sheet));
+  return () =>
+    (document.adoptedStyleSheets = document.adoptedStyleSheets.filter((other) => other != sheet));
 };

@@ -3,7 +3,8 @@
 
 const trackElements = (type, ...elements) => {
   for (const goal of config.goals) {
-    if (goal.type == type && elements.some((element) => element?.closest?.(goal.selector))) track(goal.key);
+    if (goal.type == type && elements.some((element) => element?.closest?.(goal.selector)))
+      track(goal.key);
   }
 };
 
