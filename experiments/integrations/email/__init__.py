@@ -1,0 +1,1 @@
+"""Email campaigns: experiments whose variants are messages, sent in waves."""

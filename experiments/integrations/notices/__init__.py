@@ -1,0 +1,1 @@
+"""Passes notices on to webhooks, and to members by email."""

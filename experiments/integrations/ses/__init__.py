@@ -1,0 +1,1 @@
+"""Events from Amazon SES, by way of SNS."""
