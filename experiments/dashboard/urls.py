@@ -1,3 +1,4 @@
+from collections.abc import Callable
 from functools import partial
 
 from django.urls import URLPattern, URLResolver, include, path
@@ -17,7 +18,7 @@ from experiments.dashboard.views import (
 from experiments.lifecycle.follow_up import follow_up
 
 # What each button does, and what the next page says.
-STEPS = {
+STEPS: dict[str, tuple[Callable[..., object], str]] = {
     "start": (lifecycle.start, "The experiment is running."),
     "pause": (lifecycle.pause, "Paused. Everyone sees the control until you resume."),
     "resume": (lifecycle.resume, "Running again. Visitors get their own variants back."),
@@ -52,7 +53,7 @@ of_experiment = [
     *(path(f"{n}/", actions.step(*step), name=f"experiment-{n}") for n, step in STEPS.items()),
     *(path(f"{n}/", actions.copy(*copy), name=f"experiment-{n}") for n, copy in COPIES.items()),
 ]
-of_project = [
+of_project: list[URLPattern | URLResolver] = [
     path("experiments/", listing.experiments, name="experiments"),
     path("experiments/_new/", listing.new_experiment, name="experiment-new"),
     path("experiments/<str:key>/", include(of_experiment)),
@@ -67,7 +68,10 @@ of_project = [
 urlpatterns: list[URLPattern | URLResolver] = [
     path("", listing.home, name="home"),
     path("p/<int:project_id>/", include(of_project)),
+    path("", include("experiments.dashboard.ranking.urls")),
     path("", include("experiments.dashboard.report.urls")),
     path("", include("experiments.dashboard.files.urls")),
     path("", include("experiments.dashboard.tools.urls")),
+    path("", include("experiments.dashboard.campaigns.urls")),
+    path("", include("experiments.dashboard.webhooks.urls")),
 ]

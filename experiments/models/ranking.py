@@ -8,6 +8,7 @@ from experiments.models.fields import MAX_ID_LENGTH, raw_key
 
 MAX_ITEMS = 10_000
 MAX_POSITIONS = 100
+MAX_NAME_LENGTH = 200
 
 
 class Item(models.Model):
@@ -15,7 +16,7 @@ class Item(models.Model):
 
     experiment = models.ForeignKey("experiments.Experiment", models.CASCADE, related_name="items")
     key = models.CharField(max_length=MAX_ID_LENGTH)
-    name = models.CharField(max_length=200, blank=True)
+    name = models.CharField(max_length=MAX_NAME_LENGTH, blank=True)
     # A removed item keeps its counts, and has them again if it comes back.
     active = models.BooleanField(default=True)
 
