@@ -28,6 +28,10 @@ def checks(experiment: Experiment) -> Iterator[Check]:
         yield _pages(experiment)
         yield _differences(experiment)
         yield from _selectors(experiment)
+    elif experiment.targeting:
+        yield _attributes(experiment)
+    if experiment.mode == Experiment.Mode.RANKING:
+        yield _items(experiment)
     goal = experiment.goal
     for part in experiment.project.goals.filter(key__in=goal.parts or [goal.key]):
         yield _goal(experiment, part)
@@ -83,6 +87,19 @@ def _pages(experiment: Experiment) -> Check:
         if not finding.holds:
             return Check(False, "The rules leave out your own page", finding.reason, *remedy)
     return Check(True, "It runs where you chose", " and ".join(map(str, rules)))
+
+
+def _attributes(experiment: Experiment) -> Check:
+    names = ", ".join(dict.fromkeys(rule["attribute"] for rule in experiment.targeting))
+    detail = f"The rules can be met only if your code sends these attributes: {names}."
+    remedy = "Edit the audience", _tab("experiment-audience", experiment)
+    return Check(False, "The audience depends on your code", detail, *remedy)
+
+
+def _items(experiment: Experiment) -> Check:
+    if experiment.items.filter(active=True).exists():
+        return Check(True, "It has items to rank")
+    return Check(False, "It has no items yet", "", "Add items", _tab("ranking-items", experiment))
 
 
 def _differences(experiment: Experiment) -> Check:

@@ -1,6 +1,7 @@
 """Code for a developer to paste, with the project's own addresses and keys in it."""
 
 import json
+import shlex
 from typing import NamedTuple
 
 from django.conf import settings
@@ -19,12 +20,12 @@ def for_experiment(experiment: Experiment) -> list[Sample]:
     is_app = experiment.assigned_by == Experiment.Assigner.APP
     key = experiment.project.public_key if is_app else SECRET
     goals = experiment.project.goals.filter(key__in=experiment.goal.parts or [experiment.goal.key])
-    if experiment.assigned_by == Experiment.Assigner.BROWSER:
+    if experiment.assigned_by == Experiment.Assigner.BROWSER and experiment.variants.exists():
         return [_in_browser(experiment), *(for_goal(goal)[0] for goal in goals)]
-    asking = [
-        Sample(title, _request(path, body, key)) for title, path, body in _requests(experiment)
-    ]
-    return [*asking, *(_event(goal, SECRET if goal.server_only else key) for goal in goals)]
+    title, path, body = _asking(experiment)
+    item = {"item": "ITEM_KEY"} if experiment.mode == Experiment.Mode.RANKING else {}
+    events = (_event(goal, SECRET if goal.server_only else key, **item) for goal in goals)
+    return [Sample(title, _request(path, body, key)), *events]
 
 
 def for_goal(goal: Goal) -> list[Sample]:
@@ -60,27 +61,31 @@ def _in_browser(experiment: Experiment) -> Sample:
     )
 
 
-def _requests(experiment: Experiment) -> list[tuple[str, str, object]]:
+def _asking(experiment: Experiment) -> tuple[str, str, object]:
+    """The title, path and body of the request that assigns a visitor."""
     own = f"experiments/{experiment.key}"
     if experiment.mode == Experiment.Mode.RANKING:
-        return [("Ask for a ranked list", f"{own}/rank", {"visitor": "user-42", "count": 5})]
+        return "Ask for a ranked list", f"{own}/rank", {"visitor": "user-42", "count": 5}
+    ruled = [rule["attribute"] for rule in experiment.targeting]
+    names = [*ruled, *experiment.attributes, *(n for n in experiment.context_by if n != "hour")]
+    about = {"attributes": dict.fromkeys(names, "YOUR_VALUE")} if names else {}
     if experiment.assigned_by == Experiment.Assigner.EXTERNAL:
-        return [("Assign a list of people", f"{own}/assign", {"visitors": ["user-42", "user-43"]})]
-    visit = {"experiment": experiment.key, "visitor": "user-42"}
-    return [("Ask which variant to show", "decide", visit)]
+        people = {"visitors": ["user-42", "user-43"], **about}
+        return "Assign a list of people", f"{own}/assign", people
+    visit = {"experiment": experiment.key, "visitor": "user-42", **about}
+    return "Ask which variant to show", "decide", visit
 
 
-def _event(goal: Goal, key: str) -> Sample:
+def _event(goal: Goal, key: str, **more: str) -> Sample:
     value = {"value": 49.9, "id": "A-1001"} if goal.kind == Goal.Kind.VALUE else {}
-    body = {"events": [{"visitor": "user-42", "goal": goal.key, **value}]}
+    body = {"events": [{"visitor": "user-42", "goal": goal.key, **value, **more}]}
     return Sample(f"Report “{goal}” through the API", _request("events", body, key))
 
 
 def _request(path: str, body: object, key: str) -> str:
-    """Only keys go into a command, and no character of a key means anything to a shell."""
     return (
         f"curl {settings.LIFTWISE_URL}/api/v1/{path} \\\n"
         f'  -H "Authorization: Bearer {key}" \\\n'
         f"  -H 'Content-Type: application/json' \\\n"
-        f"  -d '{json.dumps(body)}'"
+        f"  -d {shlex.quote(json.dumps(body))}"
     )

@@ -13,7 +13,21 @@ from experiments.lifecycle.editing import FIELDS
 from experiments.models import Experiment
 
 
-class SettingsForm(forms.Form):
+class LockableForm(forms.Form):
+    """Refuses a post from a page that was opened before some of its fields were locked."""
+
+    def full_clean(self) -> None:
+        super().full_clean()
+        # A browser never posts a disabled field, and Django would drop its value in silence.
+        if any(field.disabled and name in self.data for name, field in self.fields.items()):
+            self.add_error(
+                None,
+                "Nothing was saved: the experiment started or finished while this page was open, "
+                "which locked some of these settings.",
+            )
+
+
+class SettingsForm(LockableForm):
     """Fields named after an experiment's settings start from them, and lock as they do."""
 
     def __init__(self, data: QueryDict | None, experiment: Experiment) -> None:

@@ -59,7 +59,8 @@ class CreationForm(forms.Form):
         self.project = project
         self.goals = {goal.key: str(goal) for goal in project.goals.all()}
         self["goal"].field.choices = [*self.goals.items(), ("", "A new goal…")]  # type: ignore[attr-defined]
-        self.initial["goal"] = next(iter(self.goals), "")
+        latest = project.experiments.first()
+        self.initial["goal"] = latest.goal.key if latest else next(iter(self.goals), "")
 
     def clean(self) -> None:
         given = self.cleaned_data

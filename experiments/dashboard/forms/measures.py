@@ -47,6 +47,8 @@ class MeasuresForm(SettingsForm):
         self.fields["goal"] = goal_field(
             goals, "Primary goal", initial=experiment.goal.key, disabled=not experiment.is_draft
         )
+        if experiment.mode == Experiment.Mode.RANKING:
+            del self.fields["min_effect"], self.fields["attributes"]
 
     def changes(self) -> dict[str, Any]:
         goal = {"goal": self.cleaned_data["goal"]} if "goal" in self.changed_data else {}

@@ -126,8 +126,11 @@ class MethodForm(SettingsForm):
             for name in PLAN_FIELDS:
                 self.fields.pop(name, None)
             self.fields["planned_visitors"].help_text = ""
+        if hasattr(experiment, "campaign"):
+            self.lock(["key", "method"])
+            del self.fields["assigned_by"]
         if experiment.mode == Experiment.Mode.RANKING:
-            del self.fields["method"], self.fields["assigned_by"]
+            self.fields = {name: self.fields[name] for name in ("name", "key")}
 
     def clean(self) -> None:
         if self.cleaned_data.get("method") != CLASSICAL or self.errors:
@@ -139,7 +142,7 @@ class MethodForm(SettingsForm):
 
     def changes(self) -> dict[str, Any]:
         changes, method = super().changes(), self.cleaned_data.get("method")
-        if not (method and self.experiment.is_draft):
+        if not method or self.fields["method"].disabled:
             return changes
         if method == CLASSICAL:
             planned = self.cleaned_data["planned_visitors"]

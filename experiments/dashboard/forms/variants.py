@@ -6,7 +6,7 @@ from typing import Any
 from django import forms
 from django.http import QueryDict
 
-from experiments.dashboard.forms.base import SettingsForm, key_from
+from experiments.dashboard.forms.base import LockableForm, SettingsForm, key_from
 from experiments.dashboard.forms.creation import blank_variant
 from experiments.dashboard.forms.fields import PageField, PayloadField, PercentField
 from experiments.lifecycle.variants import FIELDS, SHOWN
@@ -60,7 +60,7 @@ class SplitForm(SettingsForm):
         return super().changes() | {"variants": weights}
 
 
-class VariantForm(forms.Form):
+class VariantForm(LockableForm):
     """Edits `variant`, or adds one if that is None."""
 
     name = forms.CharField(max_length=200, required=False)

@@ -13,6 +13,7 @@ from accounts.models import Role
 from experiments import lifecycle
 from experiments.analysis.refresh import current_report
 from experiments.dashboard.forms.record import FinishForm
+from experiments.dashboard.navigation import first_tab
 from experiments.dashboard.refusals import refusals_as_messages, refusals_on
 from experiments.dashboard.views.base import experiment_view, go, posted, show
 from experiments.models import Experiment
@@ -25,7 +26,7 @@ def step(take: Callable[..., object], done: str) -> View:
         with refusals_as_messages(request):
             take(experiment, by=request.user.email)
             messages.success(request, done)
-        return go("experiment-launch" if experiment.is_draft else "experiment", experiment)
+        return go(first_tab(experiment), experiment)
 
     return experiment_view(Role.EDITOR)(require_POST(view))
 
@@ -55,11 +56,11 @@ def delete(request: ProjectRequest, experiment: Experiment) -> HttpResponse:
 @experiment_view(Role.EDITOR)
 def finish(request: ProjectRequest, experiment: Experiment) -> HttpResponse:
     if experiment.is_draft:
-        return go("experiment-launch", experiment)
+        return go(first_tab(experiment), experiment)
     report = current_report(experiment)
-    verdict, harmed = report["verdict"], experiment.report.harmed
+    verdict, harmed = report.get("verdict", {}), experiment.report.harmed
     form = FinishForm(posted(request), experiment)
-    chosen = experiment.rollout.key if experiment.rollout else verdict["winner"]
+    chosen = experiment.rollout.key if experiment.rollout else verdict.get("winner")
     form.initial["rollout"] = request.GET.get("rollout", chosen)
     if form.is_valid():
         with refusals_on(form), transaction.atomic():
@@ -71,7 +72,7 @@ def finish(request: ProjectRequest, experiment: Experiment) -> HttpResponse:
             messages.success(request, "The experiment is finished.")
             return go("experiment", experiment)
         experiment.refresh_from_db()
-    results = {variant["key"]: variant for variant in report["variants"]}
+    results = {variant["key"]: variant for variant in report.get("variants", ())}
     options = [(v, results.get(v.key), harmed.get(v.key)) for v in experiment.variants.all()]
     context = {"form": form, "options": options, "verdict": verdict, "harmed": harmed}
     return show(request, "finish", experiment=experiment, **context)

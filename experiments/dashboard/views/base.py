@@ -12,12 +12,18 @@ from django.shortcuts import get_object_or_404, redirect, render
 from accounts.access import ProjectRequest, View, project_view
 from accounts.models import Project, Role
 from experiments import lifecycle
+from experiments.dashboard.navigation import first_tab, tab_names
 from experiments.dashboard.refusals import refusals_on
 from experiments.models import Experiment
 
 
-def experiment_view(role: Role = Role.VIEWER, write: Role = Role.EDITOR) -> Callable[[View], View]:
-    """For `/p/<project_id>/experiments/<key>/...`: calls `view(request, experiment, **kwargs)`."""
+def experiment_view(
+    role: Role = Role.VIEWER, write: Role = Role.EDITOR, tab: str | None = None
+) -> Callable[[View], View]:
+    """For `/p/<project_id>/experiments/<key>/...`: calls `view(request, experiment, **kwargs)`.
+
+    An experiment that does not have the view's `tab` opens at its first one instead.
+    """
 
     def decorate(view: View) -> View:
         @wraps(view)
@@ -25,11 +31,21 @@ def experiment_view(role: Role = Role.VIEWER, write: Role = Role.EDITOR) -> Call
             if "\0" in key:  # PostgreSQL refuses even to look for one.
                 raise Http404
             experiments = project.experiments.prefetch_related("goals__goal", "variants")
-            return view(request, get_object_or_404(experiments, key=key), **kwargs)
+            experiment = get_object_or_404(experiments, key=key)
+            if tab and tab not in tab_names(experiment):
+                return _elsewhere(request, go(first_tab(experiment), experiment))
+            return view(request, experiment, **kwargs)
 
         return project_view(role, write=write)(found)
 
     return decorate
+
+
+def _elsewhere(request: ProjectRequest, redirection: HttpResponse) -> HttpResponse:
+    """htmx would follow a redirect and put the new page inside a part of the old one."""
+    if "HX-Request" in request.headers:
+        return HttpResponse(headers={"HX-Redirect": redirection["Location"]})
+    return redirection
 
 
 def posted(request: ProjectRequest) -> QueryDict | None:

@@ -34,12 +34,12 @@ def holdout(request: ProjectRequest, project: Project) -> HttpResponse:
         with refusals_on(form):
             started = lifecycle.start_holdout(project, by=request.user.email, **form.cleaned_data)
             return go("experiment", started)
-    holdouts = project.experiments.filter(is_holdout=True).select_related("report")
+    holdouts = project.experiments.filter(is_holdout=True).select_related("report", "campaign")
     return show(
         request,
         "holdout",
         form=form,
         has_goals=bool(goals),
-        holdouts=holdouts.prefetch_related("variants"),
+        holdouts=holdouts.prefetch_related("variants", "goals__goal"),
         is_live=holdouts.exclude(status=Experiment.Status.FINISHED).exists(),
     )

@@ -25,11 +25,9 @@ class DurationForm(forms.Form):
     lift = PercentField(label="Lift you hope for", min_value=0.1, max_value=1_000, initial=0.1)
 
 
-@experiment_view()
+@experiment_view(tab="experiment-launch")
 @require_safe
 def launch(request: ProjectRequest, experiment: Experiment) -> HttpResponse:
-    if not experiment.is_draft:
-        return go("experiment", experiment)
     form = DurationForm(request.GET if "daily" in request.GET else None)
     if experiment.is_classical:
         del form.fields["rate"], form.fields["lift"]
@@ -49,7 +47,7 @@ def launch(request: ProjectRequest, experiment: Experiment) -> HttpResponse:
     )
 
 
-@experiment_view()
+@experiment_view(tab="experiment-code")
 @require_safe
 def code(request: ProjectRequest, experiment: Experiment) -> HttpResponse:
     return show(request, "code", experiment=experiment, samples=samples.for_experiment(experiment))

@@ -13,6 +13,7 @@ from django.views.decorators.http import require_safe
 from accounts.access import ProjectRequest, UserRequest, project_view, signed_in_view
 from accounts.models import Project, Role
 from experiments.dashboard.forms.creation import CreationForm
+from experiments.dashboard.navigation import first_tab
 from experiments.dashboard.refusals import refusals_on
 from experiments.dashboard.views.base import go, posted, show
 from experiments.models import Experiment, Signal
@@ -46,6 +47,7 @@ class Row:
     visitors: int | None
     state: str
     tone: str
+    first_tab: str
 
 
 @signed_in_view
@@ -65,7 +67,7 @@ def experiments(request: ProjectRequest, project: Project) -> HttpResponse:
     for word in words.split():
         found = found.filter(Q.create([(f"{f}__icontains", word) for f in SEARCHED], Q.OR))
     counts = found.aggregate(**{f"{name}_": Count("pk", filter=q) for name, q in FILTERS.items()})
-    listed = found.filter(FILTERS[chosen]).select_related("report", "rollout")
+    listed = found.filter(FILTERS[chosen]).select_related("report", "rollout", "campaign")
     page = Paginator(listed.prefetch_related("goals__goal"), PAGE_SIZE).get_page(
         request.GET.get("page")
     )
@@ -78,6 +80,7 @@ def experiments(request: ProjectRequest, project: Project) -> HttpResponse:
         chosen=chosen,
         counts={name: counts[f"{name}_"] for name in FILTERS},
         is_new=not words and not any(counts.values()),
+        demo=request.user.projects().filter(is_demo=True).exclude(pk=project.pk).first(),
         tag_seen=project.signals.filter(kind=Signal.Kind.TAG).exists(),
     )
 
@@ -95,7 +98,9 @@ def _row(experiment: Experiment) -> Row:
     report: dict[str, Any] = {} if experiment.is_draft else experiment.report.data
     verdict = report.get("verdict", {})
     state, tone = STATES.get(verdict.get("state"), ("", ""))
-    if not state and any(not check["ok"] for check in report.get("health", ())):
+    if report.get("harmed"):
+        state, tone = "Guardrail harmed", "bad"
+    elif not state and any(not check["ok"] for check in report.get("health", ())):
         state, tone = STATES["withheld"]
     visitors = sum(v["visitors"] for v in report["variants"]) if report.get("variants") else None
-    return Row(experiment, verdict.get("summary", ""), visitors, state, tone)
+    return Row(experiment, verdict.get("summary", ""), visitors, state, tone, first_tab(experiment))

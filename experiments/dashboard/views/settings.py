@@ -16,7 +16,7 @@ from experiments.models import Experiment
 from experiments.models.rules import BUILT_IN_ATTRIBUTES, CHOICES, parse_rules
 
 
-@experiment_view()
+@experiment_view(tab="experiment-edit")
 def method(request: ProjectRequest, experiment: Experiment) -> HttpResponse:
     form = MethodForm(posted(request), experiment)
     if form.is_valid() and saved(request, experiment, form, form.changes()):
@@ -29,7 +29,7 @@ def method(request: ProjectRequest, experiment: Experiment) -> HttpResponse:
 def sample_size(request: ProjectRequest, experiment: Experiment) -> HttpResponse:
     """What saving the settings as they are typed would plan."""
     form = MethodForm(request.POST, experiment)
-    planned = form.cleaned_data["planned_visitors"] if form.is_valid() else None
+    planned = form.cleaned_data.get("planned_visitors") if form.is_valid() else None
     return render(request, "dashboard/_sample_size.html", {"planned": planned})
 
 
@@ -45,7 +45,7 @@ def measures(request: ProjectRequest, experiment: Experiment) -> HttpResponse:
     return show(request, "measures", experiment=experiment, form=form, rows=rows)
 
 
-@experiment_view()
+@experiment_view(tab="experiment-audience")
 def audience(request: ProjectRequest, experiment: Experiment) -> HttpResponse:
     is_open = "targeting" in lifecycle.editable_fields(experiment)
     form, rows = AudienceForm(posted(request), experiment), rule_rows(posted(request), experiment)

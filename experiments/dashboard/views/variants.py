@@ -24,6 +24,8 @@ from experiments.dashboard.views.base import experiment_view, go, posted, saved,
 from experiments.delivery.snippet import preview_url
 from experiments.models import Experiment, Variant
 
+TAB = "experiment-variants"
+
 
 @dataclass(frozen=True)
 class Row:
@@ -35,13 +37,11 @@ class Row:
     preview: str
 
 
-@experiment_view()
+@experiment_view(tab=TAB)
 def variants(request: ProjectRequest, experiment: Experiment) -> HttpResponse:
-    if experiment.mode == Experiment.Mode.RANKING:
-        return go("experiment", experiment)
     form = SplitForm(posted(request), experiment)
     if form.is_valid() and saved(request, experiment, form, form.changes()):
-        return go("experiment-variants", experiment)
+        return go(TAB, experiment)
     allocation = experiment.allocations.filter(context="").last()
     shares = allocation.weights if allocation else form.shares
     rows = [
@@ -52,24 +52,24 @@ def variants(request: ProjectRequest, experiment: Experiment) -> HttpResponse:
     return show(request, "variants", experiment=experiment, **context)
 
 
-@experiment_view()
+@experiment_view(tab=TAB)
 def variant(
     request: ProjectRequest, experiment: Experiment, variant_key: str | None = None
 ) -> HttpResponse:
-    if experiment.mode == Experiment.Mode.RANKING:
-        return go("experiment", experiment)
     edited = _variant(experiment, variant_key) if variant_key else None
     form = VariantForm(posted(request), experiment, edited)
     takes_changes = experiment.assigned_by == Experiment.Assigner.BROWSER and not form.shows_locked
-    rows = change_rows(posted(request) if takes_changes else None, edited.changes if edited else [])
+    stored = edited.changes if edited else []
+    first = [{"type": "text"}] if takes_changes and (not edited or edited.position) else []
+    rows = change_rows(posted(request) if takes_changes else None, stored or first)
     if form.is_valid() and (rows.is_valid() or not takes_changes):
         changes = [row.cleaned_data["change"] for row in rows.kept()] if takes_changes else None
         if saved(request, experiment, form, {"variants": form.variants(changes)}):
-            return go("experiment-variants", experiment)
+            return go(TAB, experiment)
     return show(request, "variant", experiment=experiment, variant=edited, form=form, rows=rows)
 
 
-@experiment_view(Role.EDITOR)
+@experiment_view(Role.EDITOR, tab=TAB)
 @require_POST
 def remove_variant(
     request: ProjectRequest, experiment: Experiment, variant_key: str
@@ -80,10 +80,10 @@ def remove_variant(
     rows = others if experiment.is_draft else [{"key": key, "weight": 0}]
     with refusals_as_messages(request):
         lifecycle.update(experiment, by=request.user.email, variants=rows)
-    return go("experiment-variants", experiment)
+    return go(TAB, experiment)
 
 
-@experiment_view(Role.EDITOR)
+@experiment_view(Role.EDITOR, tab=TAB)
 @require_POST
 def restore_variant(
     request: ProjectRequest, experiment: Experiment, variant_key: str
@@ -93,7 +93,7 @@ def restore_variant(
         rows = [{"key": retired.key, "weight": usual_weight(experiment)}]
         with refusals_as_messages(request):
             lifecycle.update(experiment, by=request.user.email, variants=rows)
-    return go("experiment-variants", experiment)
+    return go(TAB, experiment)
 
 
 def preview_of(variant: Variant) -> str:
