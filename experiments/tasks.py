@@ -12,6 +12,7 @@ from experiments.integrations.email import tracking
 from experiments.integrations.notices import dispatch
 from experiments.integrations.webhooks import sending as webhooks
 from experiments.models import Lease
+from experiments.privacy import projects, retention
 
 Work = Callable[[], None]
 
@@ -40,4 +41,6 @@ every(1)(campaigns.send_campaigns)
 every(1)(tracking.settle_clicks)
 every(5)(lifecycle.run_schedule)
 every(30)(usage.enforce_plans)
+every(30)(projects.sweep_deleted)
+every(600)(retention.enforce_retention)
 every(600)(webhooks.prune_deliveries)

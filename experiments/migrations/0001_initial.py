@@ -24,7 +24,7 @@ class Migration(migrations.Migration):
             name='Experiment',
             fields=[
                 ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
-                ('key', models.CharField(max_length=64, validators=[django.core.validators.RegexValidator('^[A-Za-z0-9][A-Za-z0-9_.-]{0,63}\\Z', 'Use up to 64 letters, digits, dots, hyphens or underscores, starting with a letter or digit.')])),
+                ('key', models.CharField(max_length=64, validators=[django.core.validators.RegexValidator('^[A-Za-z0-9][A-Za-z0-9_.-]{0,63}\\Z', 'Use up to 64 letters, digits, dots, hyphens or underscores, starting with a letter or digit.', code='key')])),
                 ('name', models.CharField(max_length=200, validators=[experiments.models.fields.validate_text])),
                 ('mode', models.CharField(choices=[('fixed', 'Fixed split'), ('thompson', 'Thompson bandit'), ('ranking', 'Ranking')], default='fixed', max_length=10)),
                 ('assigned_by', models.CharField(choices=[('browser', 'Browser'), ('server', 'Server'), ('app', 'App'), ('external', 'External')], default='server', max_length=10)),
@@ -34,7 +34,7 @@ class Migration(migrations.Migration):
                 ('url', models.CharField(blank=True, help_text='The page that the editor and previews open.', max_length=2000, validators=[experiments.models.changes.validate_page_url], verbose_name='page')),
                 ('targeting', models.JSONField(blank=True, default=list, validators=[experiments.models.rules.validate_rules])),
                 ('traffic', models.FloatField(default=1.0, help_text='The share of visitors who take part.', validators=[experiments.models.fields.validate_finite, django.core.validators.MinValueValidator(0), django.core.validators.MaxValueValidator(1)])),
-                ('group', models.CharField(blank=True, help_text='A visitor takes part in at most one unfinished experiment of a group.', max_length=64, validators=[django.core.validators.RegexValidator('^[A-Za-z0-9][A-Za-z0-9_.-]{0,63}\\Z', 'Use up to 64 letters, digits, dots, hyphens or underscores, starting with a letter or digit.')])),
+                ('group', models.CharField(blank=True, help_text='A visitor takes part in at most one unfinished experiment of a group.', max_length=64, validators=[django.core.validators.RegexValidator('^[A-Za-z0-9][A-Za-z0-9_.-]{0,63}\\Z', 'Use up to 64 letters, digits, dots, hyphens or underscores, starting with a letter or digit.', code='key')])),
                 ('group_share', models.FloatField(default=0.5, help_text="The share of the group's visitors that this experiment reserves.", validators=[experiments.models.fields.validate_finite, django.core.validators.MinValueValidator(5e-324, 'Enter a number above 0.'), django.core.validators.MaxValueValidator(1)])),
                 ('group_start', models.FloatField(default=0.0, editable=False)),
                 ('starts_at', models.DateTimeField(blank=True, null=True)),
@@ -77,6 +77,7 @@ class Migration(migrations.Migration):
                 ('project', models.OneToOneField(on_delete=django.db.models.deletion.CASCADE, primary_key=True, serialize=False, to='accounts.project')),
                 ('version', models.BigIntegerField(default=0)),
                 ('repairs', models.BigIntegerField(default=0)),
+                ('horizon', models.IntegerField(default=0)),
             ],
         ),
         migrations.CreateModel(
@@ -100,7 +101,7 @@ class Migration(migrations.Migration):
             fields=[
                 ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
                 ('position', models.PositiveSmallIntegerField(default=0, editable=False)),
-                ('key', models.CharField(max_length=64, validators=[django.core.validators.RegexValidator('^[A-Za-z0-9][A-Za-z0-9_.-]{0,63}\\Z', 'Use up to 64 letters, digits, dots, hyphens or underscores, starting with a letter or digit.')])),
+                ('key', models.CharField(max_length=64, validators=[django.core.validators.RegexValidator('^[A-Za-z0-9][A-Za-z0-9_.-]{0,63}\\Z', 'Use up to 64 letters, digits, dots, hyphens or underscores, starting with a letter or digit.', code='key')])),
                 ('name', models.CharField(blank=True, max_length=200, validators=[experiments.models.fields.validate_text])),
                 ('weight', models.FloatField(default=1.0, help_text='Relative to the others. 0 retires the variant: it gets no new visitors.', validators=[experiments.models.fields.validate_finite, django.core.validators.MinValueValidator(0), django.core.validators.MaxValueValidator(1000000000.0)])),
                 ('payload', models.JSONField(blank=True, null=True, validators=[experiments.models.fields.validate_payload])),
@@ -135,6 +136,22 @@ class Migration(migrations.Migration):
                 ('clicked', models.BooleanField(db_default=False)),
                 ('scanned', models.BooleanField(db_default=False)),
                 ('unsubscribed', models.BooleanField(db_default=False)),
+            ],
+        ),
+        migrations.CreateModel(
+            name='Remnant',
+            fields=[
+                ('project_id', models.BigIntegerField(primary_key=True, serialize=False)),
+                ('experiment_ids', models.JSONField()),
+                ('deleted_at', models.DateTimeField(default=django.utils.timezone.now)),
+            ],
+        ),
+        migrations.CreateModel(
+            name='Retention',
+            fields=[
+                ('project', models.OneToOneField(on_delete=django.db.models.deletion.CASCADE, primary_key=True, serialize=False, to='accounts.project')),
+                ('days', models.PositiveSmallIntegerField(validators=[experiments.models.fields.validate_finite, django.core.validators.MinValueValidator(30), django.core.validators.MaxValueValidator(3650)])),
+                ('swept_on', models.IntegerField(default=0)),
             ],
         ),
         migrations.CreateModel(
@@ -225,7 +242,7 @@ class Migration(migrations.Migration):
             name='Goal',
             fields=[
                 ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
-                ('key', models.CharField(max_length=64, validators=[django.core.validators.RegexValidator('^[A-Za-z0-9][A-Za-z0-9_.-]{0,63}\\Z', 'Use up to 64 letters, digits, dots, hyphens or underscores, starting with a letter or digit.')])),
+                ('key', models.CharField(max_length=64, validators=[django.core.validators.RegexValidator('^[A-Za-z0-9][A-Za-z0-9_.-]{0,63}\\Z', 'Use up to 64 letters, digits, dots, hyphens or underscores, starting with a letter or digit.', code='key')])),
                 ('name', models.CharField(blank=True, max_length=200, validators=[experiments.models.fields.validate_text])),
                 ('kind', models.CharField(choices=[('conversion', 'Conversion'), ('value', 'Value'), ('mix', 'Mix')], default='conversion', max_length=10)),
                 ('lower_is_better', models.BooleanField(default=False)),
@@ -285,6 +302,8 @@ class Migration(migrations.Migration):
                 ('position', models.PositiveSmallIntegerField()),
                 ('impressions', models.BigIntegerField()),
                 ('conversions', models.BigIntegerField()),
+                ('sealed_impressions', models.BigIntegerField(db_default=0)),
+                ('sealed_conversions', models.BigIntegerField(db_default=0)),
                 ('experiment', models.ForeignKey(db_constraint=False, db_index=False, on_delete=django.db.models.deletion.DO_NOTHING, related_name='+', to='experiments.experiment')),
                 ('item', models.ForeignKey(db_constraint=False, db_index=False, on_delete=django.db.models.deletion.DO_NOTHING, related_name='+', to='experiments.item')),
             ],

@@ -11,6 +11,7 @@ from experiments.models.lease import Lease, tasks_are_running
 from experiments.models.notice import Notice
 from experiments.models.outcome import Outcome
 from experiments.models.report import Report
+from experiments.models.retention import Remnant, Retention
 from experiments.models.signal import Signal
 from experiments.models.variant import Variant
 
@@ -29,7 +30,9 @@ __all__ = [
     "Ledger",
     "Notice",
     "Outcome",
+    "Remnant",
     "Report",
+    "Retention",
     "Segment",
     "Signal",
     "Variant",

@@ -1,5 +1,6 @@
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import islice
+from typing import Any
 
 from django.db import connection, models
 from msgspec import msgpack
@@ -58,12 +59,22 @@ class Backlog(models.Model):
             cls.note(project_id, chunk)
 
 
+def visitors_of(rows: "models.QuerySet[Any]") -> Iterator[set[str]]:
+    """The ids in one project's raw rows, a step's worth at a time, along their index."""
+    visitors, last = rows.order_by("visitor").values_list("visitor", flat=True), ""
+    while ids := list(visitors.filter(visitor__gt=last)[:MAX_WORK]):
+        last = ids[-1]
+        yield set(ids)
+
+
 class Ledger(models.Model):
     """The version of a project's counts. Of two workers that read it, only one can write."""
 
     project = models.OneToOneField("accounts.Project", models.CASCADE, primary_key=True)
     version = models.BigIntegerField(default=0)
     repairs = models.BigIntegerField(default=0)
+    # Periods before this day are sealed: their raw rows may be gone, so their counts stand.
+    horizon = models.IntegerField(default=0)
 
     def __str__(self) -> str:
         return f"version {self.version}"
@@ -71,6 +82,19 @@ class Ledger(models.Model):
     @classmethod
     def of(cls, project_id: int) -> "Ledger":
         return cls.objects.get_or_create(project_id=project_id)[0]
+
+    @classmethod
+    def claim(cls, project_id: int) -> "Ledger":
+        """Claim the counts until the commit, whatever their version."""
+        cls.of(project_id)
+        cls.advance(project_id)
+        return cls.of(project_id)
+
+    @classmethod
+    def horizon_of(cls, project_id: int) -> int:
+        return (
+            cls.objects.filter(project_id=project_id).values_list("horizon", flat=True).first() or 0
+        )
 
     @classmethod
     def advance(cls, project_id: int, **expected: int) -> bool:

@@ -55,6 +55,9 @@ class ItemCount(models.Model):
     position = models.PositiveSmallIntegerField()
     impressions = models.BigIntegerField()
     conversions = models.BigIntegerField()
+    # How many of those have passed the retention time, and have no raw row any more.
+    sealed_impressions = models.BigIntegerField(db_default=0)
+    sealed_conversions = models.BigIntegerField(db_default=0)
 
     class Meta:
         constraints = [

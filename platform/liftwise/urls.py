@@ -10,5 +10,6 @@ urlpatterns = [
     path("", include("experiments.api.urls")),
     path("", include("experiments.integrations.urls")),
     path("", include("experiments.demo.views")),
+    path("", include("experiments.dashboard.privacy.views")),
     path("", include("experiments.dashboard.urls")),
 ]

@@ -8,5 +8,6 @@ in which exposures, links, events and refunds arrive does not matter.
 from experiments.analysis.counting.caps import update_caps
 from experiments.analysis.counting.folding import catch_up, fold, fold_for
 from experiments.analysis.counting.recount import audit, repair
+from experiments.analysis.counting.removal import forget, seal
 
-__all__ = ["audit", "catch_up", "fold", "fold_for", "repair", "update_caps"]
+__all__ = ["audit", "catch_up", "fold", "fold_for", "forget", "repair", "seal", "update_caps"]

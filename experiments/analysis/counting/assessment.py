@@ -5,6 +5,7 @@ from collections.abc import Collection, Iterator
 from typing import Any, NamedTuple
 
 from experiments.analysis.counting.attribution import (
+    LOOKBACK,
     Act,
     Measure,
     Part,
@@ -50,8 +51,10 @@ class Method(NamedTuple):
     measures: list[Measure]
 
 
-def assess(project_id: int, ids: set[str], *, quiet_too: bool = False) -> Iterator[Assessment]:
-    """The exposures of `ids` and of all ids linked to them.
+def assess(
+    project_id: int, ids: set[str], horizon: int, *, quiet_too: bool = False
+) -> Iterator[Assessment]:
+    """The exposures of `ids` and of all ids linked to them, from the day `horizon` on.
 
     An id with no event and no link has nothing to change, so it is left out unless `quiet_too`.
     """
@@ -71,15 +74,40 @@ def assess(project_id: int, ids: set[str], *, quiet_too: bool = False) -> Iterat
     for exposure in exposures:
         root = roots.get(exposure.visitor, exposure.visitor)
         first = firsts.setdefault((exposure.experiment_id, root), exposure)
-        results = {}
-        if first is exposure and root in acts:
+        if exposure.time < horizon * DAY:
+            continue
+        had, results = stored.get(exposure.id, {}), {}
+        if first is exposure:
             known = {root, *(id_ for id_ in members[root] if links[id_][1] <= exposure.time)}
             known = known if exposure.visitor in known else {exposure.visitor}
-            window, measures = methods[exposure.experiment_id]
-            for measure in measures:
-                if result := attribute(measure, acts[root], exposure.time, window, known):
-                    results[measure.goal] = result
-        yield Assessment(exposure, first, root, stored.get(exposure.id, {}), results)
+            results = _results(exposure, methods[exposure.experiment_id], acts.get(root), known)
+            if exposure.time - LOOKBACK < horizon * DAY:
+                results = _with_stored_history(results, had, methods[exposure.experiment_id])
+        yield Assessment(exposure, first, root, had, results)
+
+
+def _results(
+    exposure: Seen, method: Method, acts: dict[str, list[Act]] | None, known: set[str]
+) -> dict[str, Result]:
+    return {
+        measure.goal: result
+        for measure in method.measures
+        if acts and (result := attribute(measure, acts, exposure.time, method.window, known))
+    }
+
+
+def _with_stored_history(
+    results: dict[str, Result], stored: dict[str, Result], method: Method
+) -> dict[str, Result]:
+    """Part of the history has passed the retention time, so what was worked out from it stands."""
+    nothing = Result(False, 0.0, 0.0, 0.0, 0.0)
+    return results | {
+        measure.goal: results.get(measure.goal, nothing)._replace(
+            before=stored[measure.goal].before
+        )
+        for measure in method.measures
+        if measure.goal in stored
+    }
 
 
 def buyers(project_id: int, purchases: Collection[tuple[str, str]]) -> set[str]:

@@ -43,7 +43,7 @@ def update_caps(experiment: Experiment) -> None:
 @transaction.atomic
 def _set_cap(use: ExperimentGoal, cap: float | None) -> None:
     project_id = use.goal.project_id
-    Ledger.advance(project_id)  # A fold that read the old cap is now thrown away.
+    Ledger.claim(project_id)  # A fold that read the old cap is now thrown away.
     stored = ExperimentGoal.objects.filter(pk=use.pk)
     lowest = min(c for c in (cap, use.cap, *stored.values_list("cap", flat=True)) if c is not None)
     stored.update(cap=cap)

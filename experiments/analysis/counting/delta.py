@@ -29,7 +29,8 @@ Sums = tuple[int, ...]  # As SUMS.
 
 
 class Delta:
-    def __init__(self) -> None:
+    def __init__(self, horizon: int) -> None:
+        self._horizon = horizon  # Days before it are sealed.
         # Keyed by an exposure's whole segment, until `cells` spreads it over each name.
         self._sums: dict[Cell, Sums] = {}
 
@@ -62,7 +63,7 @@ class Delta:
     def cells(self, segments: "Segments") -> dict[Cell, Sums]:
         cells: dict[Cell, Sums] = {}
         for (experiment, segment, goal, allocation, day, variant), sums in self._sums.items():
-            for label in segments.labels(experiment, segment):
+            for label in segments.labels(experiment, segment) if day >= self._horizon else ():
                 add_to(cells, (experiment, label, goal, allocation, day, variant), sums)
         return cells
 

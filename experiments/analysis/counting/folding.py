@@ -51,7 +51,7 @@ def fold(project_id: int) -> bool:
 
     The work is done outside any lock, and kept only if no other worker has written meanwhile.
     """
-    version = Ledger.of(project_id).version
+    ledger = Ledger.of(project_id)
     backlog = Backlog.objects.filter(project_id=project_id)
     notes, size = [], 0
     for note, visitors in backlog.order_by("id").values_list("id", "size")[:MAX_WORK]:
@@ -62,11 +62,11 @@ def fold(project_id: int) -> bool:
         return False
     taken = backlog.filter(pk__in=sql.among(notes))
     ids = visitors_in(project_id, taken)
-    changes = [each for each in assess(project_id, ids) if each.changed]
+    changes = [each for each in assess(project_id, ids, ledger.horizon) if each.changed]
     ranked = impressions.assess(project_id, ids)
 
     # Read last, and all of them, so that every exposure assessed above is counted as a visitor.
-    change, segments = delta.Delta(), delta.Segments()
+    change, segments = delta.Delta(ledger.horizon), delta.Segments()
     arrived = add_arrivals(change, backlog)
     for assessment in changes:
         change.add_change(assessment)
@@ -74,7 +74,7 @@ def fold(project_id: int) -> bool:
     rows = delta.added_to_stored(cells)
 
     with transaction.atomic():
-        if not Ledger.advance(project_id, version=version):
+        if not Ledger.advance(project_id, version=ledger.version):
             return True
         delta.store(rows)
         segments.save()

@@ -1,14 +1,14 @@
 """Counts rankings: which item, in which position, each conversion belongs to."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterator
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
+from django.db.models import F
 from msgspec import json
 
 from experiments.models import Alias, Event, Experiment, ExperimentGoal, Report, sql
-from experiments.models.backlog import MAX_WORK
+from experiments.models.backlog import visitors_of
 from experiments.models.fields import DAY
 from experiments.models.ranking import Impression, Item, ItemCount
 
@@ -64,10 +64,7 @@ class Change:
         for counted, ids in self.marks.items():
             Impression.objects.filter(pk__in=sql.among(ids)).update(counted=counted)
         if rows := self.rows():
-            table = ItemCount._meta.db_table
-            added = ", ".join(f"{name} = {table}.{name} + excluded.{name}" for name in SUMS)
-            conflict = f"ON CONFLICT ({', '.join(KEYS)}) DO UPDATE SET {added}"
-            sql.insert(ItemCount, KEYS + SUMS, rows, conflict)
+            _add(rows, SUMS)
             Report.objects.filter(experiment__in={row[0] for row in rows}).outdate()
 
 
@@ -96,15 +93,41 @@ def assess(project_id: int, ids: set[str]) -> Change:
 def audit(project_id: int) -> tuple[Change, set[str]]:
     """What the counts lack of their rows' marks, and the ids whose marks the events contradict."""
     drift, stale = Change(), set()
-    for ids in _every_visitor(project_id):
+    for ids in visitors_of(Impression.objects.filter(project_id=project_id)):
         stale |= assess(project_id, ids).visitors
         for row in _shown(project_id, ids):
             drift.move(row, "", row.counted)
-    stored = ItemCount.objects.filter(experiment__project=project_id).values_list(*KEYS, *SUMS)
+    unsealed = [F(name) - F(f"sealed_{name}") for name in SUMS]
+    stored = ItemCount.objects.filter(experiment__project=project_id).values_list(*KEYS, *unsealed)
     for experiment, item, position, impressions, conversions in stored.iterator():
         drift.impressions[experiment, item, position] -= impressions
         drift.conversions[experiment, item, position] -= conversions
     return drift, stale
+
+
+def remove(project_id: int, ids: set[str], *, before: int | None = None) -> None:
+    """Delete these ids' impressions and take them out of the counts. Hold the ledger.
+
+    Given a time, only those `before` it go, and their counts stay, sealed.
+    """
+    rows = _shown(project_id, ids, "true" if before is None else f"t.time < {before:d}")
+    change = Change()
+    for row in rows:
+        change.move(row, *((row.counted, "") if before is None else ("", row.counted)))
+    Impression.objects.filter(pk__in=sql.among([row.id for row in rows])).delete()
+    if before is None:
+        change.store()
+    else:
+        _add(change.rows(), tuple(f"sealed_{name}" for name in SUMS))
+
+
+def _add(rows: list[tuple[int, ...]], to: tuple[str, ...]) -> None:
+    table = ItemCount._meta.db_table
+    pairs = zip(to, SUMS, strict=True)
+    added = ", ".join(f"{sum_} = {table}.{sum_} + excluded.{name}" for sum_, name in pairs)
+    sql.insert(
+        ItemCount, KEYS + SUMS, rows, f"ON CONFLICT ({', '.join(KEYS)}) DO UPDATE SET {added}"
+    )
 
 
 def _attribute(
@@ -165,11 +188,3 @@ def _shown(project_id: int, ids: set[str], only: str = "true") -> list[Shown]:
 
 def _of_visitor(project_id: int) -> str:
     return f"t.project_id = {project_id:d} AND t.visitor = k.value"
-
-
-def _every_visitor(project_id: int) -> Iterator[set[str]]:
-    rows = Impression.objects.filter(project_id=project_id).order_by("visitor")
-    visitors, last = rows.values_list("visitor", flat=True), ""
-    while ids := list(visitors.filter(visitor__gt=last)[:MAX_WORK]):
-        last = ids[-1]
-        yield set(ids)

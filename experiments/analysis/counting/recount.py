@@ -10,7 +10,7 @@ from experiments.analysis.counting import delta, impressions
 from experiments.analysis.counting.assessment import Assessment, assess
 from experiments.analysis.counting.folding import add_arrivals, catch_up, visitors_in
 from experiments.models import Alias, Backlog, Count, Exposure, Ledger, Outcome, Report, sql
-from experiments.models.backlog import MAX_WORK
+from experiments.models.backlog import visitors_of
 
 
 @dataclass(frozen=True)
@@ -32,14 +32,15 @@ class Audit:
 
 def audit(project_id: int) -> Audit:
     """Check that the counts, with the backlog that is still to be folded, equal a recount."""
-    recounted, pending, segments = delta.Delta(), delta.Delta(), delta.Segments()
     exposures, wrong = 0, set()
     with sql.snapshot():
+        horizon = Ledger.horizon_of(project_id)
+        recounted, pending, segments = delta.Delta(horizon), delta.Delta(horizon), delta.Segments()
         backlog = Backlog.objects.filter(project_id=project_id)
         add_arrivals(pending, backlog)
         waiting = visitors_in(project_id, backlog)
         waiting |= {root for root, _ in Alias.around(project_id, waiting).values()}
-        for each in _every_exposure(project_id):
+        for each in _every_exposure(project_id, horizon):
             exposures += 1
             recounted.add(each.exposure, not each.superseded, each.results, +1)
             if each.changed and each.root in waiting:
@@ -52,7 +53,7 @@ def audit(project_id: int) -> Audit:
         drift = {cell: delta.negated(sums) for cell, sums in pending.cells(segments).items()}
         for cell, sums in recounted.cells(segments).items():
             delta.add_to(drift, cell, sums)
-        stored = Count.objects.filter(experiment__project=project_id)
+        stored = Count.objects.filter(experiment__project=project_id, day__gte=horizon)
         for row in stored.values_list(*delta.KEYS, *delta.SUMS).iterator():
             delta.add_to(drift, row[: len(delta.KEYS)], delta.negated(row[len(delta.KEYS) :]))
     drift = {cell: sums for cell, sums in drift.items() if any(sums)}
@@ -83,7 +84,7 @@ def repair(project_id: int) -> Audit:
 @transaction.atomic
 def _start_over(project_id: int, visitors: set[str]) -> None:
     """Drop what was derived for these visitors. The drift that this leaves is mended after."""
-    Ledger.advance(project_id)
+    Ledger.claim(project_id)
     where = f"t.project_id = {project_id:d} AND t.visitor = k.value"
     ids = sql.among([id_ for (id_,) in sql.lookup(Exposure, "t.id", where, visitors)])
     Exposure.objects.filter(pk__in=ids).update(superseded=False)
@@ -91,12 +92,7 @@ def _start_over(project_id: int, visitors: set[str]) -> None:
     Backlog.revisit(project_id, visitors)
 
 
-def _every_exposure(project_id: int) -> Iterator[Assessment]:
-    visitors = Exposure.objects.filter(project_id=project_id).order_by("visitor")
-    last = ""
-    while ids := list(
-        visitors.filter(visitor__gt=last).values_list("visitor", flat=True)[:MAX_WORK]
-    ):
-        last, chunk = ids[-1], set(ids)
-        assessed = assess(project_id, chunk, quiet_too=True)
-        yield from (each for each in assessed if each.exposure.visitor in chunk)
+def _every_exposure(project_id: int, horizon: int) -> Iterator[Assessment]:
+    for ids in visitors_of(Exposure.objects.filter(project_id=project_id)):
+        assessed = assess(project_id, ids, horizon, quiet_too=True)
+        yield from (each for each in assessed if each.exposure.visitor in ids)

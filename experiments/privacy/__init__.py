@@ -1,0 +1,1 @@
+"""Exporting and erasing a visitor or a project, and the retention time."""
