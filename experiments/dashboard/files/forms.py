@@ -35,6 +35,7 @@ class UploadForm(forms.Form):
     split = SplitField()
     cumulative = forms.NullBooleanField(
         label="Totals per day are",
+        required=False,
         widget=forms.Select(choices=[AUTOMATIC, ("false", "Daily"), ("true", "Cumulative")]),
     )
     decimal = forms.ChoiceField(

@@ -1,51 +1,59 @@
 """An experiment's results and raw rows, as files."""
 
 from collections.abc import Callable, Iterator
-from typing import Any
 
 from django.db.models import Exists, OuterRef, Q, QuerySet, Subquery
 from django.db.models.functions import Coalesce
 from django.http import Http404, StreamingHttpResponse
 
 from experiments.analysis.refresh import current_report
+from experiments.integrations.files import ranking_exports
 from experiments.integrations.files.download import FORMATS, Row, download
+from experiments.integrations.files.pages import in_pages
 from experiments.models import Alias, Event, Experiment, Exposure
 from experiments.models.fields import to_datetime
+from experiments.models.ranking import Impression
 
-PAGE = 2_000
-MEASURES = ["prob_best", "prob_beats_control", "expected_loss", "p_value", "weight"]
+MEASURES = "prob_best prob_beats_control expected_loss p_value weight"
 
 
 def export(experiment: Experiment, table: str, format: str) -> StreamingHttpResponse:
     """`table` is one of `TABLES`, and `format` one of `FORMATS`."""
     if table not in TABLES or format not in FORMATS:
         raise Http404(f"Exports are {', '.join(TABLES)}, each as {' or '.join(FORMATS)}.")
-    header, rows = TABLES[table]
-    return download(f"{experiment.key}-{table}", format, header, rows(experiment))
+    header, rows = (RANKING_TABLES if _is_ranking(experiment) else TABLES)[table]
+    return download(f"{experiment.key}-{table}", format, header.split(), rows(experiment))
+
+
+def _is_ranking(experiment: Experiment) -> bool:
+    return experiment.mode == Experiment.Mode.RANKING
 
 
 def _results(experiment: Experiment) -> Iterator[Row]:
+    """The primary goal's rows, which carry the verdict, then those of the other goals."""
     report = current_report(experiment)
-    for variant in report["variants"]:
-        yield [
-            variant["key"],
-            variant["name"],
-            report["goal"]["key"],
-            *(variant[name] for name in ("visitors", "conversions", "rate")),
-            *(variant["interval"] or [None, None]),
-            variant["lift"],
-            *(variant["lift_interval"] or [None, None]),
-            *(variant[name] for name in MEASURES),
-            report["verdict"]["summary"],
-        ]
+    for part in (report, *report["goals"]):
+        for variant in part["variants"]:
+            yield [
+                variant["key"],
+                variant["name"],
+                part["goal"]["key"],
+                *(variant[name] for name in ("visitors", "conversions", "uncapped_total", "rate")),
+                *(variant["interval"] or [None, None]),
+                variant["lift"],
+                *(variant["lift_interval"] or [None, None]),
+                *(variant.get(name) for name in MEASURES.split()),
+                report["verdict"]["summary"] if part is report else None,
+            ]
 
 
 def _exposures(experiment: Experiment) -> Iterator[Row]:
     variants = {variant.position: variant for variant in experiment.variants.all()}
-    rows = _exposed(experiment).values_list(
+    exposures = Exposure.objects.filter(project_id=experiment.project_id, experiment=experiment)
+    rows = exposures.values_list(
         "visitor", "variant", "time", "allocation_id", "segment", "superseded"
     )
-    for visitor, position, time, allocation, segment, superseded in _in_pages(rows, "visitor"):
+    for visitor, position, time, allocation, segment, superseded in in_pages(rows, "visitor"):
         if position not in variants:  # Added since the export began.
             variants[position] = experiment.variants.get(position=position)
         key, name = variants[position].key, str(variants[position])
@@ -59,19 +67,15 @@ def _events(experiment: Experiment) -> Iterator[Row]:
     root = _aliases(experiment).filter(visitor=OuterRef("visitor")).values("root")
     events = Event.objects.filter(project_id=experiment.project_id, goal__in=keys)
     events = events.alias(root=Coalesce(Subquery(root), "visitor")).filter(_took_part(experiment))
-    rows = events.values_list("id", "visitor", "goal", "time", "value", "key", "refunds")
-    for _, visitor, goal, time, *rest in _in_pages(rows, "id"):
+    rows = events.values_list("id", "visitor", "goal", "time", "value", "key", "refunds", "item")
+    for _, visitor, goal, time, *rest in in_pages(rows, "id"):
         yield visitor, goal, to_datetime(time), *rest
 
 
 def _links(experiment: Experiment) -> Iterator[Row]:
     aliases = _aliases(experiment).filter(_took_part(experiment))
-    for visitor, user, time in _in_pages(aliases.values_list("visitor", "user", "time"), "visitor"):
+    for visitor, user, time in in_pages(aliases.values_list("visitor", "user", "time"), "visitor"):
         yield visitor, user, to_datetime(time)
-
-
-def _exposed(experiment: Experiment) -> QuerySet[Exposure]:
-    return Exposure.objects.filter(project_id=experiment.project_id, experiment=experiment)
 
 
 def _aliases(experiment: Experiment) -> QuerySet[Alias]:
@@ -80,35 +84,25 @@ def _aliases(experiment: Experiment) -> QuerySet[Alias]:
 
 def _took_part(experiment: Experiment) -> Q:
     """Whether a row's `root`, or any id linked to it, was exposed."""
-    exposed = _exposed(experiment)
+    model = Impression if _is_ranking(experiment) else Exposure
+    exposed = model.objects.filter(project_id=experiment.project_id, experiment=experiment)
     linked = _aliases(experiment).filter(
         Exists(exposed.filter(visitor=OuterRef("visitor"))), root=OuterRef("root")
     )
     return Q(Exists(exposed.filter(visitor=OuterRef("root")))) | Q(Exists(linked))
 
 
-def _in_pages(rows: QuerySet[Any, Any], key: str) -> Iterator[Any]:
-    """`key` is indexed, and each row's first field. No query stays open for a slow reader."""
-    page = list(rows.order_by(key)[:PAGE])
-    while page:
-        yield from page
-        page = list(rows.filter(**{f"{key}__gt": page[-1][0]}).order_by(key)[:PAGE])
-
-
-TABLES: dict[str, tuple[list[str], Callable[[Experiment], Iterator[Row]]]] = {
+TABLES: dict[str, tuple[str, Callable[[Experiment], Iterator[Row]]]] = {
     "results": (
-        [
-            *("variant", "name", "goal", "visitors", "conversions"),
-            *("rate", "rate_low", "rate_high", "lift", "lift_low", "lift_high"),
-            *MEASURES,
-            "verdict",
-        ],
+        "variant name goal visitors conversions total rate rate_low rate_high "
+        f"lift lift_low lift_high {MEASURES} verdict",
         _results,
     ),
-    "exposures": (
-        ["visitor", "variant", "name", "time", "allocation", "segment", "superseded"],
-        _exposures,
-    ),
-    "events": (["visitor", "goal", "time", "value", "id", "refunds"], _events),
-    "links": (["visitor", "user", "time"], _links),
+    "exposures": ("visitor variant name time allocation segment superseded", _exposures),
+    "events": ("visitor goal time value id refunds item", _events),
+    "links": ("visitor user time", _links),
+}
+RANKING_TABLES = TABLES | {
+    "results": (ranking_exports.RESULTS, ranking_exports.results),
+    "exposures": (ranking_exports.IMPRESSIONS, ranking_exports.impressions),
 }

@@ -4,7 +4,7 @@ import numpy as np
 import polars as pl
 
 from experiments.integrations.files.batches import ROW
-from experiments.integrations.files.errors import counted
+from experiments.integrations.files.errors import FileError, counted, quoted
 
 PLACE = ("experiment", "variant", "day")
 
@@ -36,7 +36,7 @@ def settle_visitors(rows: pl.DataFrame, notes: list[str]) -> tuple[pl.DataFrame,
     return pl.concat([lean.filter(~involved), merged], rechunk=False), split
 
 
-def settle_totals(rows: pl.DataFrame, notes: list[str]) -> pl.DataFrame:
+def settle_totals(rows: pl.DataFrame, notes: list[str], goal: str | None) -> pl.DataFrame:
     """Where each variant and day has one row and its copies, the copies go. Otherwise the file is
     split more finely, say by device, and equal rows may be chance."""
     places = rows.select(place_of(rows)).hash_rows()
@@ -45,7 +45,13 @@ def settle_totals(rows: pl.DataFrame, notes: list[str]) -> pl.DataFrame:
     if rows["content"].n_unique() == distinct:
         notes.append(f"{_repeats(rows, 'content')}. Exact copies are counted once.")
         return rows.filter(rows["content"].is_first_distinct())
-    notes.append(f"{_repeats(rows.with_columns(place=places), 'place')}. They are added up.")
+    finer = _repeats(rows.with_columns(place=places), "place")
+    if goal:
+        raise FileError(
+            f"{finer}. They cannot be added up if {quoted(goal)} tells goals apart: name that "
+            "column as the experiment column, or keep one goal's rows and remove it."
+        )
+    notes.append(f"{finer}. They are added up.")
     if rows["content"].n_unique() < rows.height:
         notes.append(f"{_repeats(rows, 'content')}, in every cell. Delete any that are copies.")
     return rows

@@ -54,7 +54,9 @@ def read_experiments(
         rows = rows.with_columns(day=ranks.gather(rows["day"]))
     split = None
     if columns.visitors:
-        rows = repeats.settle_totals(rows, table.notes)
+        goal = table.find(["goal", "metric", "goal name", "metric name", "metric id"])
+        unused = None if goal in columns.by_role().values() else goal
+        rows = repeats.settle_totals(rows, table.notes, unused)
     elif columns.visitor:
         rows, split = repeats.settle_visitors(rows, table.notes)
     else:
@@ -62,6 +64,7 @@ def read_experiments(
     if rows.is_empty():
         raise FileError("Every visitor is in two groups or more. Check the visitor column.")
     groups = _with_conflicts(_grouped(rows), split).sort("experiment", ROW)
+    _check_size(groups)
     parts = groupby(groups.iter_rows(named=True), key=itemgetter("experiment"))
     return [_experiment(list(part), names, calendar) for _, part in parts]
 
@@ -83,10 +86,16 @@ def _grouped(rows: pl.DataFrame) -> pl.DataFrame:
     else:
         sums = {"conversions": pl.col("conversions").cast(pl.Int64).sum()}
     query = frame.group_by(place).agg(pl.col(ROW).min(), visitors=visitors, **sums)
-    groups = query.collect(engine="streaming")
-    if groups.height > MAX_GROUPS:
-        raise FileError(f"The limit is {MAX_GROUPS:,} combinations of experiment, variant and day.")
-    return groups
+    return query.collect(engine="streaming")
+
+
+def _check_size(groups: pl.DataFrame) -> None:
+    size = pl.n_unique("day").cast(pl.Int64) * pl.n_unique("variant")
+    if groups.group_by("experiment").agg(size=size)["size"].sum() > MAX_GROUPS:
+        raise FileError(
+            f"Variants times days, over all experiments, exceed the limit of {MAX_GROUPS:,}. "
+            "Check the variant and day columns."
+        )
 
 
 def _with_conflicts(groups: pl.DataFrame, split: pl.DataFrame | None) -> pl.DataFrame:

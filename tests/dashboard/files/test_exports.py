@@ -9,7 +9,9 @@ from django.urls import reverse
 from playwright.sync_api import expect
 
 from experiments.analysis.refresh import refresh
-from experiments.integrations.files import exports
+from experiments.integrations.files import pages
+from experiments.lifecycle import create_ranking
+from experiments.models.ranking import Impression
 from liftwise.commands import analyze
 from tests.support.traffic import expose, feed, identify, track
 
@@ -18,7 +20,7 @@ NAMES = ['A, "new"', "=1+1"]
 
 @pytest.fixture
 def experiment(make_experiment, monkeypatch):
-    monkeypatch.setattr(exports, "PAGE", 2)
+    monkeypatch.setattr(pages, "PAGE", 2)
     return make_experiment(
         variants=[{"key": k, "name": n} for k, n in zip("ab", NAMES, strict=True)]
     )
@@ -79,6 +81,26 @@ def test_events_and_links_follow_a_visitor_across_ids(
     assert {(row["goal"], row["value"]) for row in events} == {("signup", "2.5")}
     links = [(row["visitor"], row["user"]) for row in rows(signed_in, experiment, "links")]
     assert links == [("laptop", "ann"), ("phone", "ann"), ("tab", "member")]
+
+
+def test_results_include_the_other_goals(make_experiment, signed_in):
+    experiment = make_experiment(goals=[{"goal": "share"}])
+    feed(experiment, [50, 50], [4, 6], goal="share")
+    found = [(r["goal"], r["conversions"]) for r in rows(signed_in, experiment, "results")]
+    assert found == [("signup", "0"), ("signup", "0"), ("share", "4"), ("share", "6")]
+
+
+def test_a_ranking_exports_items_and_impressions(project, signed_in):
+    items = dict.fromkeys("ab")
+    ranking = create_ranking(project, by="tests", key="top", name="Top", goal="signup", items=items)
+    a, b = ranking.items.values_list("id", flat=True)
+    shown = {"visitor": "ann", "time": 0, "items": json.dumps([b, a])}
+    Impression.objects.create(project=project, experiment=ranking, **shown)
+    track(project, ["ann", "bob"], item="b")
+    assert {row["item"] for row in rows(signed_in, ranking, "results")} == {"a", "b"}
+    places = [(row["position"], row["item"]) for row in rows(signed_in, ranking, "exposures")]
+    assert places == [("1", "b"), ("2", "a")]
+    assert [(r["visitor"], r["item"]) for r in rows(signed_in, ranking, "events")] == [("ann", "b")]
 
 
 def test_a_draft_exports_its_variants_with_no_numbers(make_experiment, signed_in):

@@ -18,7 +18,7 @@ def test_a_user_names_a_column_and_browses_experiments_with_one_choice_of_file(
 ):
     page = signed_in_page
     page.goto(reverse("upload", args=[project.pk]))
-    result = page.locator("#result")
+    result = page.get_by_role("main")
     choose_file(page, GERMAN)
     expect(result).to_contain_text("No variant column was recognised")
     page.get_by_label("Variant column").select_option("Seite")

@@ -13,7 +13,7 @@ def test_it_plots_every_policy_and_steps_through_draws_by_keyboard(signed_in_pag
     page.keyboard.press("Enter")
     # Half of 20,000 visitors each lose 5 points.
     expect(page.get_by_role("row", name="Even split")).to_contain_text("500")
-    expect(page.get_by_role("main").get_by_role("img")).to_have_count(1 + len(POLICIES))
+    expect(page.get_by_role("figure")).to_have_count(1 + len(POLICIES))
     assert_accessible(page)
 
     page.get_by_role("link", name="Step through").press("Enter")

@@ -83,6 +83,7 @@ def test_a_file_as_people_save_it_counts_like_a_clean_one(text):
         (TOTALS + "A,9,1", "two variants"),
         (TOTALS + "".join(f"v{n},9,1\n" for n in range(101)), "Row 102: .* 100 variants"),
         (TOTALS, "no rows"),
+        ("metric," + TOTALS + "x,A,9,1\nx,B,9,2\ny,A,9,3", "'metric' tells goals apart"),
         ("variant,people,conversions\nA,800,40\nB,800,56", "name the visitors column"),
         ("variant,users,clicks,clicks\nA,9,1,2\nB,9,1,2", "could be the conversions column"),
         ("variant,users,revenue\nA,9,1\nB,9,1", "one row per visitor"),
