@@ -12,6 +12,7 @@ from experiments.delivery.admission import Admission
 from experiments.delivery.batcher import Batcher
 from experiments.delivery.commit import Job, commit
 from experiments.delivery.http import JSON, Call, Page, Request, Response, Route
+from experiments.delivery.rates import RATES
 from experiments.delivery.refusal import Refusal
 
 Message = dict[str, Any]
@@ -26,11 +27,6 @@ _PREFLIGHT = [
     (b"access-control-allow-headers", b"authorization, content-type, if-none-match"),
     (b"access-control-max-age", b"86400"),
 ]
-_ON_STATUS = {
-    401: [(b"www-authenticate", b"Bearer")],
-    429: [(b"retry-after", b"1")],
-    503: [(b"retry-after", b"1")],
-}
 _encode = msgspec.json.Encoder().encode
 
 
@@ -44,7 +40,7 @@ class LeanApp:
         self._admission = Admission()
 
     async def __call__(self, scope: Message, receive: Receive, send: Send) -> None:
-        endpoint, params = self._match(scope.get("path", ""))
+        endpoint, params = self.match(scope.get("path", ""))
         if endpoint is None or scope["type"] != "http":
             await self._fallback(scope, receive, send)
             return
@@ -55,7 +51,7 @@ class LeanApp:
             response = refused(refusal)
         await respond(send, response)
 
-    def _match(self, path: str) -> tuple[Endpoint | None, dict[str, str]]:
+    def match(self, path: str) -> tuple[Endpoint | None, dict[str, str]]:
         if endpoint := self._exact.get(path):
             return endpoint, {}
         for pattern, endpoint in self._patterns:
@@ -76,6 +72,7 @@ class LeanApp:
         chunks: list[bytes] = []
         size = await read_body(request.headers, receive, endpoint.max_body, chunks.append)
         request.body = b"".join(chunks)
+        RATES.count(key, secret, size)
         self._admission.enter(key, secret, size)
         try:
             origin = request.header(b"origin")
@@ -114,7 +111,11 @@ async def respond(send: Send, response: Response) -> None:
 
 
 def refused(refusal: Refusal) -> Response:
-    headers = [*JSON, *_ON_STATUS.get(refusal.status, ())]
+    headers = list(JSON)
+    if refusal.status == 401:
+        headers.append((b"www-authenticate", b"Bearer"))
+    elif refusal.status in (429, 503):
+        headers.append((b"retry-after", b"%d" % refusal.retry_after))
     return Response(refusal.status, _encode(refusal.body()), headers)
 
 
@@ -129,14 +130,16 @@ def _key_of(request: Request) -> tuple[str, bool]:
     """The key as the cache knows it, and whether it is a secret one."""
     if "public_key" in request.params:
         return request.params["public_key"], False
-    return _bearer(request.headers.get(b"authorization", b"")[:200])
+    if key := bearer(request.headers.get(b"authorization", b"")[:200]):
+        return key
+    raise Refusal(401, "authorization", "Send the header “Authorization: Bearer KEY”.")
 
 
 @lru_cache(maxsize=4_096)
-def _bearer(header: bytes) -> tuple[str, bool]:
+def bearer(header: bytes) -> tuple[str, bool] | None:
     scheme, _, token = header.decode("latin-1").partition(" ")
     if scheme.lower() != "bearer" or not (token := token.strip()):
-        raise Refusal(401, "authorization", "Send the header Authorization: Bearer YOUR_KEY.")
+        return None
     return (token, False) if token.startswith("pk_") else (ApiKey.digest_of(token), True)
 
 

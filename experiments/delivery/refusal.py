@@ -4,6 +4,8 @@ from typing import Any
 class Refusal(Exception):
     """A request, or a row of one, that is turned down. Nothing of it is stored."""
 
+    retry_after = 1  # Seconds, for a 429 or 503.
+
     def __init__(self, status: int, field: str | None, message: str) -> None:
         super().__init__(message)
         self.status, self.field, self.message = status, field, message

@@ -27,7 +27,20 @@ DATABASE_URL: str = env.str("DATABASE_URL", "")
 REDIS_URL: str = env.str("REDIS_URL", "")
 LIFTWISE_PRIVATE_HOSTS: list[str] = env.list("LIFTWISE_PRIVATE_HOSTS", default=[])
 LIFTWISE_URL: str = (env.str("LIFTWISE_URL", "") or "http://127.0.0.1:8000").rstrip("/")
+METRICS_TOKEN: str = env.str("LIFTWISE_METRICS_TOKEN", "")
 DEMO_SHOP_URL: str = env.str("LIFTWISE_DEMO_SHOP_URL", "")  # Set by `serve --demo`.
+
+
+def _rate(name: str, default: int) -> int:
+    text = env.str(name, "") or str(default)
+    if not text.isdecimal() or not int(text):
+        raise ImproperlyConfigured(f"{name} must be a number of requests a second, not {text!r}.")
+    return int(text)
+
+
+PUBLIC_KEY_RATE = _rate("LIFTWISE_PUBLIC_KEY_RATE", 30_000)
+SECRET_KEY_RATE = _rate("LIFTWISE_SECRET_KEY_RATE", 500_000)
+PROJECT_RATE = _rate("LIFTWISE_PROJECT_RATE", 1_000_000)
 
 SECRET_KEY: str = env.str("LIFTWISE_SECRET_KEY", "")
 if DATABASE_URL and not SECRET_KEY:
@@ -35,7 +48,9 @@ if DATABASE_URL and not SECRET_KEY:
         "With DATABASE_URL set, every machine needs the same LIFTWISE_SECRET_KEY. Make one with: "
         "python3 -c 'import secrets; print(secrets.token_urlsafe(50))'"
     )
-SECRET_KEY = SECRET_KEY or stored_secret(DATA_DIR / "secret_key")
+SECRET_FILE = None if SECRET_KEY else DATA_DIR / "secret_key"
+if SECRET_FILE:
+    SECRET_KEY = stored_secret(SECRET_FILE)
 
 _url = urlsplit(LIFTWISE_URL)
 if _url.scheme not in ("http", "https") or not _url.hostname or _url.path:
@@ -48,8 +63,10 @@ CSRF_TRUSTED_ORIGINS = [LIFTWISE_URL]
 CSRF_COOKIE_HTTPONLY = True
 CSRF_COOKIE_NAME = "liftwise_csrf"
 SESSION_COOKIE_NAME = "liftwise_session"
-SESSION_COOKIE_SECURE = CSRF_COOKIE_SECURE = _url.scheme == "https"
-APPEND_SLASH = True
+if _url.scheme == "https":
+    SESSION_COOKIE_SECURE = CSRF_COOKIE_SECURE = SECURE_SSL_REDIRECT = True
+    SECURE_HSTS_SECONDS = 365 * 86_400
+    SECURE_HSTS_INCLUDE_SUBDOMAINS = SECURE_HSTS_PRELOAD = True
 DATA_UPLOAD_MAX_NUMBER_FIELDS = 5_000
 
 _SQLITE = {"ENGINE": "django.db.backends.sqlite3", "NAME": DATA_DIR / "liftwise.sqlite3"}
@@ -129,8 +146,8 @@ USE_I18N = False
 LOGGING = {
     "version": 1,
     "disable_existing_loggers": False,
-    "formatters": {"plain": {"format": "%(asctime)s %(levelname)s %(name)s %(message)s"}},
-    "handlers": {"stderr": {"class": "logging.StreamHandler", "formatter": "plain"}},
+    "formatters": {"json": {"()": "liftwise.logs.Formatter"}},
+    "handlers": {"stderr": {"class": "logging.StreamHandler", "formatter": "json"}},
     "root": {"handlers": ["stderr"], "level": "WARNING"},
     "loggers": {"django": {"handlers": []}, "django.request": {"level": "ERROR"}},
 }

@@ -1,4 +1,3 @@
-
 import msgspec
 from django.urls import path
 from drf_spectacular.types import OpenApiTypes

@@ -1,6 +1,7 @@
 import multiprocessing
 import os
 import socket
+import tempfile
 import threading
 from concurrent.futures import ProcessPoolExecutor
 from typing import Any
@@ -31,6 +32,12 @@ def command(host: str, port: int, workers: int, demo: bool) -> None:
     if shop:
         shop.open(shop_page)
     click.echo(greeting)
+    with tempfile.TemporaryDirectory(prefix="liftwise-metrics-") as folder:
+        os.environ["PROMETHEUS_MULTIPROC_DIR"] = folder
+        _serve(host, port, workers)
+
+
+def _serve(host: str, port: int, workers: int) -> None:
     Granian(
         "liftwise.asgi:application",
         address=host,

@@ -1,0 +1,81 @@
+"""Django's side of the server: a pool of threads, which no one caller can fill."""
+
+import asyncio
+from collections import Counter
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
+from tempfile import SpooledTemporaryFile
+from typing import Any
+
+from a2wsgi import WSGIMiddleware
+from django.conf import settings
+from django.core.wsgi import get_wsgi_application
+from django.http.cookie import parse_cookie
+
+from experiments.delivery.app import Message, Receive, Send, bearer, read_body, refused, respond
+from experiments.delivery.rates import RATES
+from experiments.delivery.refusal import Refusal
+
+THREADS = 12
+THREADS_PER_CALLER = 4
+MAX_WAITING = 2_000
+MAX_WAITING_PER_CALLER = 500
+MAX_BODY = 110 * 2**20  # Above the largest upload. Each page states its own limit.
+CHUNK = 2**20
+
+
+class DjangoApp:
+    def __init__(self) -> None:
+        self._django: Any = WSGIMiddleware(get_wsgi_application(), THREADS)  # type: ignore[arg-type]
+        self._waiting: Counter[str] = Counter()
+        self._lanes: dict[str, asyncio.Semaphore] = {}
+
+    async def __call__(self, scope: Message, receive: Receive, send: Send) -> None:
+        headers = dict(scope["headers"])
+        try:
+            # The body comes first, so that a slow sender holds no thread.
+            async with self._lane(_caller(headers)) as lane:
+                with SpooledTemporaryFile(CHUNK) as body:
+                    size = await read_body(headers, receive, MAX_BODY, body.write)
+                    body.seek(0)
+
+                    async def replay() -> Message:
+                        return {"body": body.read(CHUNK), "more_body": body.tell() < size}
+
+                    async with lane:
+                        await self._django(_for_wsgi(scope, size), replay, send)
+        except Refusal as refusal:
+            await respond(send, refused(refusal))
+
+    @asynccontextmanager
+    async def _lane(self, caller: str) -> AsyncIterator[asyncio.Semaphore]:
+        if self._waiting[caller] >= MAX_WAITING_PER_CALLER:
+            raise Refusal(429, None, "Too many of your requests are waiting. Send it again.")
+        if self._waiting.total() >= MAX_WAITING:
+            raise Refusal(503, None, "The server is overloaded. Send the request again.")
+        self._waiting[caller] += 1
+        try:
+            yield self._lanes.setdefault(caller, asyncio.Semaphore(THREADS_PER_CALLER))
+        finally:
+            self._waiting[caller] -= 1
+            if not self._waiting[caller]:
+                del self._waiting[caller], self._lanes[caller]
+
+
+def _caller(headers: dict[bytes, bytes]) -> str:
+    """A key, a session, or "" for everyone who has neither."""
+    if key := bearer(headers.get(b"authorization", b"")[:200]):
+        RATES.count(*key, 0)
+        return key[0]
+    cookies = parse_cookie(headers.get(b"cookie", b"").decode("latin-1"))
+    return cookies.get(settings.SESSION_COOKIE_NAME, "")
+
+
+def _for_wsgi(scope: Message, size: int) -> Message:
+    """A chunked body gets the length that WSGI needs, and the scheme is the one that users see."""
+    framing = (b"content-length", b"transfer-encoding")
+    headers = [header for header in scope["headers"] if header[0] not in framing]
+    return scope | {
+        "headers": [*headers, (b"content-length", b"%d" % size)],
+        "scheme": settings.LIFTWISE_URL.partition(":")[0],
+    }
