@@ -1,4 +1,5 @@
 from datetime import date
+from functools import cache
 from typing import Any
 
 from babel.core import get_global
@@ -34,6 +35,7 @@ def new_password_field() -> forms.CharField:
     )
 
 
+@cache
 def _currencies() -> list[tuple[str, str]]:
     territories = get_global("territory_currencies")
     codes = {
@@ -63,11 +65,6 @@ class NewProjectForm(forms.ModelForm[Project]):
         model = Project
         fields = ["name", "time_zone", "currency", "requires_consent"]
         labels = {"name": "Project name"}
-
-    def __init__(self, *args: Any, **kwargs: Any) -> None:
-        super().__init__(*args, **kwargs)
-        if not self.instance.pk:
-            del self.initial["requires_consent"]
 
 
 class NewOrganisationForm(NewProjectForm):

@@ -1,5 +1,6 @@
 """How people get their first organisation, and how an install gets its first operator."""
 
+from allauth.account.utils import has_verified_email
 from django.conf import settings
 from django.contrib.auth.hashers import UNUSABLE_PASSWORD_PREFIX
 from django.contrib.auth.models import update_last_login
@@ -113,7 +114,8 @@ def make_operator(email: str) -> User:
     if operator is None:
         operator = User.objects.filter(email=PLACEHOLDER_EMAIL).first() or User()
         operator.email = email
-        operator.set_unusable_password()
+    if not (operator.pk and has_verified_email(operator, email)):
+        operator.set_unusable_password()  # Whoever chose it never proved the address theirs.
     operator.is_staff = operator.is_superuser = operator.is_active = True
     operator.full_clean()
     operator.save()

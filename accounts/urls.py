@@ -1,4 +1,4 @@
-from django.urls import include, path
+from django.urls import URLPattern, URLResolver, include, path
 
 from accounts.views import invitations, keys, projects, records, team, welcome
 
@@ -15,7 +15,7 @@ settings_pages = [
     path("usage/", records.usage, name="usage"),
     path("audit/", records.audit_log, name="audit_log"),
 ]
-pages = [
+pages: list[URLPattern | URLResolver] = [
     path("welcome/<token>/", welcome.first_sign_in, name="first_sign_in"),
     path("invitation/<token>/", invitations.invitation, name="invitation"),
     path("accounts/", welcome.profile, name="profile"),

@@ -53,7 +53,7 @@ class Membership(models.Model):
     def __str__(self) -> str:
         return f"{self.user} in {self.organisation}"
 
-    def save(self, **options: Any) -> None:  # type: ignore[override]
+    def save(self, **options: Any) -> None:
         super().save(**options)
         # Or a demoted member could come back through an invitation to a second address.
         self.invitations.exclude(role__in=self.grantable_roles()).delete()

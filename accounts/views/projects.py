@@ -22,6 +22,9 @@ from accounts.views.refusals import posted, refusal_on
 @signed_in_view
 def start(request: UserRequest) -> HttpResponse:
     """Where someone with no project lands."""
+    managed = [member for member in request.user.memberships.all() if member.can_manage]
+    if managed and not request.user.projects().exists():
+        return redirect("accounts:new_project", managed[0].organisation_id)
     if not onboarding.may_start_organisation(request.user):
         return redirect("accounts:profile")
     form = NewOrganisationForm(posted(request))
