@@ -6,8 +6,8 @@ from experiments.delivery.refusal import Refusal
 
 # A waiting request costs its body, and this much for the rest of it.
 OVERHEAD = 4_096
-MAX_WAITING = 32 * 2**20
-MAX_WAITING_PER_PUBLIC_KEY = MAX_WAITING // 8
+MAX_WAITING = 12 * 2**20
+MAX_WAITING_PER_PUBLIC_KEY = MAX_WAITING // 4
 
 
 class Admission:
