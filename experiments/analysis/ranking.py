@@ -48,7 +48,7 @@ class Standings:
         return cls(items, tables[0], tables[1], fit(tables[0], tables[1]))
 
     def rows(self) -> list[Json]:
-        """The items in the ranking, best first."""
+        """The items in the ranking: best first, then those not shown yet, as they were added."""
         shown, won = self.impressions.sum(1).tolist(), self.conversions.sum(1).tolist()
         places = (self.impressions @ np.arange(1, self.impressions.shape[1] + 1)).tolist()
         means, intervals = self.fitted.mean.tolist(), self.fitted.interval.tolist()
@@ -62,10 +62,11 @@ class Standings:
                 "interval": intervals[at] if shown[at] else None,
                 "mean_position": places[at] / shown[at] if shown[at] else None,
             }
-            for at, (_, key, name, active) in sorted(
-                enumerate(self.items), key=lambda each: (-means[each[0]], each[1][0])
+            for *_, at, key, name in sorted(
+                (-means[at] if shown[at] else 0, id_, at, key, name)
+                for at, (id_, key, name, active) in enumerate(self.items)
+                if active
             )
-            if active
         ]
 
     def beliefs(self) -> Beliefs:
@@ -77,7 +78,8 @@ class Standings:
 def current_report(experiment: Experiment) -> Json:
     """The report to show. It follows an edit at once, and writes nothing."""
     stored = Report.objects.get(pk=experiment.pk)
-    if stored.is_outdated:
+    edited = stored.memory.get("config_version") != experiment.project.config_version
+    if stored.is_outdated and edited:
         return _compose(experiment, Standings.of(experiment))
     return dict(stored.data)
 
@@ -87,12 +89,17 @@ def recompute(experiment: Experiment) -> None:
     report = Report.objects.filter(pk=experiment.pk)
     revision = report.values_list("revision", flat=True).get()  # Before the counts are read.
     experiment.refresh_from_db()
+    memory = {"config_version": experiment.project.config_version}
     standings, now = Standings.of(experiment), timezone.now()
     data = _compose(experiment, standings)
     posterior = {"revision": revision, "beliefs": msgpack.encode(standings.beliefs())}
     with transaction.atomic():
         if report.filter(computed_revision__lt=revision).update(
-            data=data, computed_revision=revision, computed_at=now, rests_until=now + REST
+            data=data,
+            memory=memory,
+            computed_revision=revision,
+            computed_at=now,
+            rests_until=now + REST,
         ):
             RankingPosterior.objects.update_or_create(experiment=experiment, defaults=posterior)
 
@@ -134,7 +141,10 @@ def _compose(experiment: Experiment, standings: Standings) -> Json:
             "leader": leader and leader["key"],
             "summary": _summary(experiment, rows, leader, int(shown[0])),
         },
-        "health": [_goal_fires(goal.key, shown.sum(), won.sum())],
+        "health": [
+            _goal_fires(goal.key, shown.sum(), won.sum()),
+            health.passed("stale_weights", "The report and the posteriors are up to date."),
+        ],
     }
 
 

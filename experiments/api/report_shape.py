@@ -5,6 +5,7 @@ from typing import Annotated, Any, Literal
 from msgspec import Meta, Struct
 
 Interval = tuple[float, float]
+Standing = Literal["control", "better", "worse", "negligible", "undecided", "no_data"]
 
 
 class ReportGoal(Struct):
@@ -33,7 +34,7 @@ class ReportVariant(Struct):
     lift_interval: Interval | None
     p_value: Annotated[float | None, Meta(description="Against the control, valid at every look.")]
     weight: float | None
-    standing: Literal["control", "better", "worse", "negligible", "undecided", "no_data"]
+    standing: Standing
     total: Annotated[float | None, Meta(description="Of a value goal, after the cap.")]
     uncapped_total: float | None
     retired: bool
@@ -63,11 +64,21 @@ class OtherGoalResults(Struct):
     variants: list[ReportVariant]
 
 
+class SegmentVariant(Struct):
+    key: str
+    visitors: int
+    conversions: int
+    rate: float | None
+    lift: float | None
+    p_value: Annotated[float | None, Meta(description="Corrected for the number of segments.")]
+    standing: Standing
+
+
 class SegmentResults(Struct):
     name: str
     value: str
     visitors: int
-    variants: list[ReportVariant]
+    variants: list[SegmentVariant]
 
 
 class Report(Struct):

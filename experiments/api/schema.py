@@ -24,7 +24,7 @@ REFUSALS = {
     "401": "The key is missing, unknown or revoked.",
     "403": "This key may not do this.",
     "404": "The project has nothing with this key.",
-    "409": "The experiment's state does not allow this.",
+    "409": "The present state does not allow this.",
     "413": "The body is too large.",
     "429": "Too many requests. Wait for `Retry-After` seconds.",
     "503": "The database is busy or out of reach. It is safe to try again.",
@@ -42,7 +42,7 @@ def refusals(*statuses: str) -> dict[str, Any]:
     return {status: described(REFUSALS[status], Errors) for status in statuses}
 
 
-class SecretKeyScheme(OpenApiAuthenticationExtension):  # type: ignore[no-untyped-call]
+class SecretKeyScheme(OpenApiAuthenticationExtension):
     target_class = "experiments.api.keys.SecretKey"
     name = "secretKey"
 
@@ -59,10 +59,8 @@ class Operation(AutoSchema):
             return None
         summary, _, operation["description"] = operation["description"].partition("\n\n")
         operation["summary"] = summary.rstrip(".")
-        statuses = ["400", "401", "503"]
-        statuses += ["404"] if "{" in self.path else []
-        statuses += [] if self.method == "GET" else ["403", "409", "413"]
-        operation["responses"] |= refusals(*sorted(statuses))
+        statuses = ["400", "401", "403", "404", "409", "503"]
+        operation["responses"] |= refusals(*statuses, *([] if self.method == "GET" else ["413"]))
         return operation
 
     def get_operation_id(self) -> str:
@@ -75,7 +73,9 @@ class Operation(AutoSchema):
 
 
 def add_structs(result: dict[str, Any], **_: Any) -> dict[str, Any]:
-    schemas = result["components"]["schemas"]
+    # drf-spectacular's "one of text and blank text" would refuse a blank, which is both.
+    encoded = msgspec.json.encode(result["components"]["schemas"], enc_hook=str)
+    schemas = msgspec.json.decode(encoded.replace(b'"oneOf":', b'"anyOf":'))
     if shared := schemas.keys() & COMPONENTS.keys():
         raise TypeError(f"A serializer and a struct share the name {min(shared)}.")
     result["components"]["schemas"] = dict(sorted((schemas | COMPONENTS).items()))

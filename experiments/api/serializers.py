@@ -1,5 +1,6 @@
 """What the API reads and writes. The rules themselves are the lifecycle's."""
 
+from datetime import datetime
 from typing import Any
 
 from rest_framework import serializers
@@ -9,9 +10,9 @@ from experiments.api.shapes import json_field
 from experiments.api.strict import Body, ModelBody
 from experiments.lifecycle import editing, goals, variants
 from experiments.lifecycle.rules import MAX_VARIANTS
-from experiments.models import Allocation, Experiment, ExperimentGoal, Goal, Variant
+from experiments.models import Allocation, Event, Experiment, ExperimentGoal, Goal, Variant
 from experiments.models.changes import Change, Trigger
-from experiments.models.fields import validate_key
+from experiments.models.fields import to_datetime, validate_key
 from experiments.models.rules import Rule
 
 Json = dict[str, Any] | list[Any] | str | float | bool
@@ -128,3 +129,15 @@ class AllocationSerializer(serializers.ModelSerializer[Allocation]):
 
     def get_weights(self, allocation: Allocation) -> dict[str, float]:
         return dict(zip(self.context["keys"], allocation.weights, strict=False))
+
+
+class StoredEventSerializer(serializers.ModelSerializer[Event]):
+    id = serializers.CharField(source="key", allow_null=True)
+    time = serializers.SerializerMethodField()
+
+    class Meta:
+        model = Event
+        fields = read_only_fields = ["visitor", "goal", "id", "value", "time", "refunds", "item"]
+
+    def get_time(self, event: Event) -> datetime:
+        return to_datetime(event.time)

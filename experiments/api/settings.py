@@ -22,5 +22,6 @@ SPECTACULAR_SETTINGS = {
     "POSTPROCESSING_HOOKS": [
         "experiments.api.lean_schema.add_routes",
         "experiments.api.schema.add_structs",
+        "experiments.api.examples.add_examples",
     ],
 }

@@ -1,10 +1,11 @@
-from django.urls import include, path, re_path
+from django.urls import URLPattern, URLResolver, include, path, re_path
 
 from experiments.api.views import (
     assign,
     base,
     experiments,
     goals,
+    launch,
     rankings,
     reference,
     results,
@@ -22,21 +23,25 @@ of_experiment = [
     path("report", results.Report.as_view()),
     path("refresh", results.Refresh.as_view()),
     path("export/<str:table>.<str:extension>", results.Export.as_view()),
+    path("share", results.Share.as_view()),
+    path("checklist", launch.Checklist.as_view()),
     path("assign", assign.Assign.as_view()),
     path("items", rankings.Items.as_view()),
     path("weights", weights.Weights.as_view()),
     path("allocations", weights.Allocations.as_view()),
 ]
-version_1 = [
+version_1: list[URLPattern | URLResolver] = [
     path("experiments", experiments.Experiments.as_view()),
     path("experiments/<str:key>", experiments.OneExperiment.as_view()),
     path("experiments/<str:key>/", include(of_experiment)),
     path("holdout", experiments.Holdout.as_view()),
     path("goals", goals.Goals.as_view()),
     path("goals/<str:key>", goals.OneGoal.as_view()),
+    path("goals/<str:key>/events", goals.GoalEvents.as_view()),
     path("calculator", tools.Calculator.as_view()),
     path("planner", tools.Planner.as_view()),
     path("", include("experiments.api.email_urls")),
+    path("", include("experiments.api.views.privacy")),
     path("openapi.json", reference.Schema.as_view(), name="api-schema"),
     path("docs", reference.reference, name="api-reference"),
 ]

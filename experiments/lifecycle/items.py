@@ -16,7 +16,8 @@ def create_ranking(
 ) -> Experiment:
     """A new draft. `fields` are as for `create`."""
     with changing_project(project):
-        ranking = create(project, by=by, variants=[], **fields | {"mode": Experiment.Mode.RANKING})
+        fields["mode"] = Experiment.Mode.RANKING
+        ranking = create(project, by=by, variants=[], **fields)
         change_items(ranking, by=by, add=items)
         return ranking
 

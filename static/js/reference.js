@@ -3,7 +3,7 @@ const reference = document.getElementById("reference");
 SwaggerUIBundle({
   domNode: reference,
   url: reference.dataset.schema,
-  deepLinking: true,
   defaultModelsExpandDepth: 0,
+  syntaxHighlight: false,
   validatorUrl: null, // Else the page sends the schema's address to swagger.io.
 });

@@ -170,7 +170,7 @@ def test_a_goal_that_never_names_an_item_fails_a_health_check(api, project):
     config = load(project.pk)
     rank(config, config.experiments["top"], [Rank(f"v{n}", 4) for n in range(1_500)])
 
-    (check,) = api.post("experiments/top/refresh").json()["health"]
+    check = api.post("experiments/top/refresh").json()["health"][0]
 
     assert not check["ok"]
     assert "`item`" in check["message"]

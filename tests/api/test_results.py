@@ -51,3 +51,44 @@ def test_an_unknown_export_lists_the_known_ones(api, refusal):
 
     assert status == 404
     assert "exposures" in message
+
+
+def test_a_share_link_opens_with_no_sign_in_until_it_is_revoked(api, client):
+    api.create(start=True)
+
+    url = api.post("experiments/hero/share").json()["url"]
+    assert client.get(url).status_code == 200
+
+    api.delete("experiments/hero/share")
+    assert client.get(url).status_code == 404
+
+
+def test_a_finished_test_continues_as_a_bandit(api, server):
+    api.create(start=True, variants=[{"key": "a"}, {"key": "b"}, {"key": "c"}])
+    assert api.post("experiments/hero/follow-up").status_code == 409
+    enrol_and_convert(server, 300, 3)
+    api.post("experiments/hero/finish")
+    api.post("experiments/hero/refresh")
+
+    bandit = api.post("experiments/hero/follow-up").json()
+
+    assert (bandit["mode"], bandit["status"]) == ("thompson", "draft")
+
+
+def test_the_checklist_says_what_is_missing_and_links_to_previews(api):
+    api.create(assigned_by="browser", url="https://shop.example/")
+
+    launch = api.get("experiments/hero/checklist").json()
+
+    assert "The tag has not been seen" in [c["title"] for c in launch["checks"] if not c["ok"]]
+    assert launch["previews"]["b"].startswith("https://shop.example/")
+
+
+def test_a_goals_events_are_listed_as_they_were_sent(api, server):
+    api.create()
+    sent = {"visitor": "ann", "goal": "signup", "id": "1", "time": "2024-05-01T09:00:00Z"}
+    server.api.post("/events", json={"events": [sent, {"visitor": "ann", "goal": "other"}]})
+
+    (stored,) = api.get("goals/signup/events").json()["results"]
+
+    assert stored == {**sent, "value": None, "refunds": None, "item": None}

@@ -57,15 +57,14 @@ class Assign(ExperimentView):
         experiment = enrolment.find(config, key, ("server", "app", "external"), True)
         audience = parse(read_bytes(request, MAX_BYTES), Audience)
         attributes = audience.attributes or {}
-        assignments = []
-        for start in range(0, len(audience.visitors), VISITORS_PER_COMMIT):
-            visitors = audience.visitors[start : start + VISITORS_PER_COMMIT]
+        # In the index's order, each commit rewrites a few of its pages and not most of them.
+        ordered, assigned = sorted(audience.visitors), {}
+        for start in range(0, len(ordered), VISITORS_PER_COMMIT):
+            visitors = ordered[start : start + VISITORS_PER_COMMIT]
             decisions = _decide(config, [Ask(experiment, id_, attributes) for id_ in visitors])
-            assignments += [
-                Assignment(id_, decision.variant, decision.enrolled)
-                for id_, decision in zip(visitors, decisions, strict=True)
-            ]
-        body = msgspec.json.encode(Assignments(assignments))
+            for id_, decision in zip(visitors, decisions, strict=True):
+                assigned[id_] = Assignment(id_, decision.variant, decision.enrolled)
+        body = msgspec.json.encode(Assignments([assigned[id_] for id_ in audience.visitors]))
         return HttpResponse(body, content_type="application/json")
 
 

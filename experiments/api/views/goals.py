@@ -4,8 +4,9 @@ from rest_framework.response import Response
 
 from experiments import lifecycle
 from experiments.api.pagination import PageQuery, Pages
-from experiments.api.serializers import GoalSerializer
+from experiments.api.serializers import GoalSerializer, StoredEventSerializer
 from experiments.api.views.base import ProjectView
+from experiments.models import Event
 
 
 class Goals(ProjectView):
@@ -49,3 +50,15 @@ class OneGoal(ProjectView):
         """
         lifecycle.delete_goal(self.find(self.project.goals.all(), key), by=self.by)
         return Response(status=204)
+
+
+class GoalEvents(ProjectView):
+    pagination_class = Pages
+
+    @extend_schema(parameters=[PageQuery], responses=StoredEventSerializer(many=True))
+    def get(self, request: Request, key: str) -> Response:
+        """List a goal's events, the last to arrive first."""
+        self.query(PageQuery)
+        goal = self.find(self.project.goals.all(), key)
+        events = Event.objects.filter(project=self.project, goal=goal.key)
+        return self.page(events, StoredEventSerializer)

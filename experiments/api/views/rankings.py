@@ -13,14 +13,14 @@ from experiments.api.pagination import PageQuery, Pages
 from experiments.api.shapes import json_field, schema_of
 from experiments.api.views.base import ExperimentView
 from experiments.delivery.parsing import Id, parse
-from experiments.models.ranking import MAX_ITEMS
+from experiments.models.ranking import MAX_ITEMS, MAX_NAME_LENGTH
 
 _AT_MOST = msgspec.Meta(max_length=MAX_ITEMS)
 
 
 class NewItem(msgspec.Struct, forbid_unknown_fields=True):
     key: Id
-    name: Annotated[str, msgspec.Meta(max_length=200)] | None = None
+    name: Annotated[str, msgspec.Meta(max_length=MAX_NAME_LENGTH)] | None = None
 
 
 class AllItems(msgspec.Struct, forbid_unknown_fields=True):

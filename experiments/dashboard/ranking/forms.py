@@ -1,5 +1,4 @@
 import re
-from typing import Any
 
 from django import forms
 from django.core.exceptions import ValidationError
@@ -76,7 +75,7 @@ class RankingForm(ItemsForm):
     field_order = ["name", "goal", "assigned_by"]
 
 
-def _read(upload: "UploadedFile[Any]") -> Items:
+def _read(upload: UploadedFile) -> Items:
     items: Items = {}
     assert upload.file
     with open_table(upload.file, KEY_COLUMNS, max_bytes=MAX_FILE_BYTES) as table:
