@@ -1,7 +1,7 @@
 """The contextual bandit's regret against the plain bandit's: `python -m benchmarks.contextual`.
 
 Regret is conversions lost against showing each context its own best variant. Both bandits meet
-the same true rates in each run.
+the same true rates and the same luck in each run.
 """
 
 import argparse
@@ -71,13 +71,17 @@ def regret(world, policy, run, seed=0, updates=UPDATES):
     random = np.random.default_rng([seed, run])
     rates = world.rates(random)
     visitors, conversions = np.zeros((2, world.contexts, updates, world.variants), dtype=int)
+    # For each context and variant, which of its visitors convert, in order of arrival.
+    enough = int(world.visitors * updates * rates.max() * 1.2) + 50
+    converters = random.geometric(rates[..., None], (*rates.shape, enough)).cumsum(2)
     lost = 0.0
     for update in range(updates):
         seen = max(update, 1)
         traffic = world.shares[:, None] * policy(visitors[:, :seen], conversions[:, :seen])
         arrivals = random.multinomial(world.visitors, traffic.ravel() / traffic.sum())
         visitors[:, update] = arrivals.reshape(rates.shape)
-        conversions[:, update] = random.binomial(visitors[:, update], rates)
+        so_far = (converters <= visitors.sum(1)[..., None]).sum(2)
+        conversions[:, update] = so_far - conversions.sum(1)
         lost += world.visitors * (traffic * (rates.max(1, keepdims=True) - rates)).sum()
     return lost
 

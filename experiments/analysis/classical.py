@@ -18,8 +18,13 @@ from experiments.analysis.segments import segments
 from experiments.models import Experiment
 from experiments.models.fields import DAY, to_datetime
 
+# These can withhold a verdict, so later visitors must not change them either.
+FROZEN_CHECKS = ("sample_ratio", "two_variants")
 
-def classical_results(evidence: Evidence, planned: int, memory: Memory, may_judge: bool) -> Json:
+
+def classical_results(
+    evidence: Evidence, planned: int, memory: Memory, checks: list[Json], may_judge: bool
+) -> Json:
     if memory.final is None:
         table = evidence.table
         reached = table.days[table.visitors.sum(1).cumsum() >= planned]
@@ -29,7 +34,9 @@ def classical_results(evidence: Evidence, planned: int, memory: Memory, may_judg
             return _waiting(evidence, planned) | {"classical": plan | {"judged_at": None}}
         memory.final = _judged(evidence, planned, int(reached[0]))
         memory.final["classical"] = plan | {"judged_at": evidence.now.isoformat()}
+        memory.final["health"] = [check for check in checks if check["check"] in FROZEN_CHECKS]
     final = deepcopy(memory.final)
+    final["health"] += [check for check in checks if check["check"] not in FROZEN_CHECKS]
     for row, name in zip(final["variants"], evidence.lineup.names, strict=True):
         row["name"] = name
     return final

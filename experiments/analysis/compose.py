@@ -10,18 +10,24 @@ from experiments.analysis.memory import Memory
 from experiments.analysis.progress import progress
 from experiments.analysis.report import Json, conclude, health
 from experiments.analysis.report.history import rate_history, thinned
-from experiments.analysis.report.results import blind, judge, results, summarize
+from experiments.analysis.report.results import blind, judge, results, summarize, undecide
 from experiments.analysis.segments import segments
 from experiments.analysis.steering import Bandit
 from experiments.models import Conflict, Experiment, ExperimentGoal
 from experiments.models.fields import DAY, to_datetime, to_micros
 
 MAX_WEIGHT_POINTS = 60
+RECENT_CHANGES = 10
 RECENT_DAYS = 7
 
 
 def compose(
-    evidence: Evidence, memory: Memory, bandit: Bandit | None, *, caught_up: bool = True
+    evidence: Evidence,
+    memory: Memory,
+    bandit: Bandit | None,
+    *,
+    caught_up: bool = True,
+    kept_segments: list[Json] | None = None,
 ) -> Json:
     """`memory` is brought up to date too. Counts that are not `caught_up` decide nothing final."""
     experiment, lineup, tally = evidence.experiment, evidence.lineup, evidence.tally
@@ -36,14 +42,21 @@ def compose(
         "weight_history": _weight_history(evidence),
     }
     if experiment.planned_visitors is not None:
-        report |= classical_results(evidence, experiment.planned_visitors, memory, caught_up)
+        planned, checks = experiment.planned_visitors, report["health"]
+        report |= classical_results(evidence, planned, memory, checks, caught_up)
         for part in goals:
             if memory.final is None and part["role"] != ExperimentGoal.Role.GUARDRAIL:
                 blind(part["variants"])
     else:
         summary = summarize(lineup, tally)
         report |= results(lineup, tally, summary, judge(lineup, tally))
-        report["segments"] = segments(evidence)
+        report["segments"] = kept_segments or segments(evidence)
+        memory.segments_at = memory.segments_at if kept_segments else evidence.now
+        if experiment.context_by:
+            # Contexts count only where variants share them, so the whole can name no winner.
+            undecide(report["variants"])
+            report["verdict"].update(state="collecting", winner=None, visitors_needed=None)
+            report["verdict"].update(beats_all=False, settled=False)
         if bandit:
             report["bandit"] = progress(bandit, summary, report)
     awaited = memory.final is None and report.get("classical", {}).get("judged_after")
@@ -81,13 +94,15 @@ def _checks(evidence: Evidence, memory: Memory) -> list[Json]:
 
 def _weight_history(evidence: Evidence) -> list[Json]:
     shared = [allocation for allocation in evidence.allocations.values() if not allocation.context]
+    recent = range(len(shared))[-RECENT_CHANGES:]
+    kept = sorted({*thinned(len(shared), MAX_WEIGHT_POINTS), *recent})
     return [
         {
             "time": allocation.created_at.isoformat(),
             "weights": evidence.weights_of(allocation).tolist(),
             "reason": allocation.reason,
         }
-        for allocation in (shared[index] for index in thinned(len(shared), MAX_WEIGHT_POINTS))
+        for allocation in (shared[index] for index in kept)
     ]
 
 

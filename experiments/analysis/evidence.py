@@ -138,7 +138,7 @@ class Evidence:
         for by_goal in rows.values():
             for goal, each in by_goal.items():
                 rest[goal] += [(*row[:3], *(-count for count in row[3:])) for row in each]
-        every = {context: {} for context in self.current} | rows | {"": rest}
+        every = {context: rows.get(context, {}) for context in self.current} | rows | {"": rest}
         return {c: Table.of(each, FIELDS, len(self.variants)) for c, each in every.items()}
 
     def ages(self, table: Table) -> NDArray[np.int64]:

@@ -1,6 +1,7 @@
 """Secondary goals, guardrails and a bandit's constraints."""
 
 from collections import Counter
+from itertools import compress
 
 import numpy as np
 
@@ -29,7 +30,7 @@ def other_goals(evidence: Evidence) -> list[Json]:
             {
                 "role": use.role,
                 "limit": use.limit,
-                "breaking_limit": [lineup.keys[k] for k in np.flatnonzero(breaking(evidence, use))],
+                "breaking_limit": list(compress(lineup.keys, breaking(evidence, use))),
                 "goal": part["goal"],
                 "variants": part["variants"],
             }

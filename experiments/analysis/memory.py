@@ -29,6 +29,7 @@ class Memory(msgspec.Struct):
     candidate: str | None = None  # For graduation.
     candidate_since: datetime | None = None
     final: dict[str, Any] | None = None  # A classical test's results, once judged.
+    segments_at: datetime | None = None
     told: dict[str, datetime] = {}  # The subject of each notice, and when it was written.
     alarms: list[str] = []  # The subjects that were failing at the last report.
 

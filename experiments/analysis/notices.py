@@ -8,6 +8,8 @@ from experiments.models import Experiment, Notice
 
 # A check that hovers at its threshold is not news each time that it crosses.
 QUIET = timedelta(days=1)
+# A mailing counts thousands of visitors before the first of them can click.
+FIRST_CONVERSION = timedelta(hours=1)
 VERDICTS = ("winner", "worse", "negligible")
 
 
@@ -16,6 +18,8 @@ def new_notices(
 ) -> list[Notice]:
     finished = experiment.status == Experiment.Status.FINISHED
     alarms = {} if finished and not experiment.rollout_id else _alarms(report)
+    if experiment.started_at and now - experiment.started_at < FIRST_CONVERSION:
+        alarms.pop("goal_firing", None)
     fresh = {
         subject: notice
         for subject, notice in alarms.items()
@@ -64,8 +68,7 @@ def _news(report: Json) -> dict[str, Notice]:
     news, verdict = {}, report["verdict"]
     state, winner = verdict["state"], verdict["winner"]
     judged = report["classical"] and report["classical"]["judged_at"] and state != "withheld"
-    by_context = report["bandit"] and report["bandit"]["contexts"] is not None
-    if judged or (state in VERDICTS and not by_context):
+    if judged or state in VERDICTS:
         news[f"verdict {state} {winner}"] = Notice(
             kind=Notice.Kind.VERDICT,
             message=verdict["summary"],

@@ -1,8 +1,7 @@
 """How a bandit is doing: what it has gained, who gets what, and whether it can graduate."""
 
 from datetime import timedelta
-
-import numpy as np
+from itertools import compress
 
 from experiments import stats
 from experiments.analysis.report import Json
@@ -18,7 +17,7 @@ def progress(bandit: Bandit, summary: stats.Summary, report: Json) -> Json:
         "warming_up": not bandit.memory.warmed_up,
         "warm_up": bandit.controls.warm_up,
         "floors": bandit.floors.tolist(),
-        "blocked": [evidence.lineup.keys[k] for k in np.flatnonzero(bandit.blocked)],
+        "blocked": list(compress(evidence.lineup.keys, bandit.blocked)),
         "gained": _gained(bandit, summary) if evidence.lineup.weights_changed else None,
         "last_change": newest and {"time": newest.created_at.isoformat(), "reason": newest.reason},
         "graduation": _graduation(bandit, summary, report),

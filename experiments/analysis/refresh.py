@@ -5,7 +5,7 @@ import time
 from datetime import datetime, timedelta
 
 import msgspec
-from django.db import transaction
+from django.db import OperationalError, transaction
 from django.utils import timezone
 
 from experiments import lifecycle
@@ -14,6 +14,7 @@ from experiments.analysis.compose import compose
 from experiments.analysis.evidence import Evidence
 from experiments.analysis.memory import Memory, recall
 from experiments.analysis.report import Json, health
+from experiments.analysis.segments import KEPT_FOR, recent_segments
 from experiments.analysis.steering import Bandit, Move
 from experiments.lifecycle.transaction import changing
 from experiments.models import Experiment, Notice, Report, tasks_are_running
@@ -35,12 +36,12 @@ STOPPED = (
 def current_report(experiment: Experiment) -> Json:
     """The report to show. It follows an edit at once, and writes nothing."""
     stored = _stored(experiment.pk)
-    if stored.experiment.mode == Experiment.Mode.RANKING:
-        return ranking.current_report(stored.experiment)
     report: Json = stored.data
     running = tasks_are_running()
     edited = stored.memory.get("config_version") != stored.experiment.project.config_version
-    if not report or (stored.is_outdated and not stored.failing and (edited or not running)):
+    if stored.experiment.mode == Experiment.Mode.RANKING:
+        report = ranking.current_report(stored.experiment)
+    elif not report or (stored.is_outdated and not stored.failing and (edited or not running)):
         evidence, memory = Evidence(stored.experiment), recall(stored.memory)
         report = compose(evidence, memory, _bandit(evidence, memory), caught_up=False)
     if stored.failing or (not running and _is_overdue(stored)):
@@ -68,6 +69,8 @@ def refresh_outdated() -> None:
         try:
             if due.filter(pk=pk).exists():
                 _recompute(pk, patient=True, peers=len(waiting))
+        except OperationalError:
+            logger.exception("The database was not available. Experiment %s is still due.", pk)
         except Exception:
             logger.exception("The report of experiment %s could not be computed.", pk)
             _note_failure(pk)
@@ -77,7 +80,10 @@ def refresh_outdated() -> None:
 def _recompute(pk: int, *, patient: bool, peers: int = 1) -> bool:
     """False if another worker got there first."""
     began = time.thread_time()
-    counting.update_caps(Experiment.objects.get(pk=pk))
+    experiment = Experiment.objects.get(pk=pk)
+    if experiment.is_classical:  # Its one verdict must not miss what is still in the backlog.
+        counting.catch_up(experiment.project_id)
+    counting.update_caps(experiment)
     stored, evidence, memory, bandit = _load(pk)
     move = bandit.next_move() if bandit else None
     if move and not (patient and move.not_before > evidence.now):
@@ -85,13 +91,10 @@ def _recompute(pk: int, *, patient: bool, peers: int = 1) -> bool:
             return False
         move = None
         stored, evidence, memory, bandit = _load(pk)
-    report = compose(evidence, memory, bandit)
+    kept = recent_segments(evidence, memory, stored.data) if patient else None
+    report = compose(evidence, memory, bandit, kept_segments=kept)
     rest = min(timedelta(seconds=(time.thread_time() - began) * peers / CPU_SHARE), MAX_REST)
-    times = {
-        "rests_until": timezone.now() + rest if patient else None,
-        "wakes_at": _next_change(report, move, evidence.now),
-    }
-    if not _store(stored, report, memory, times):
+    if not _store(stored, report, memory, move, rest if patient else timedelta(0)):
         return False
     _graduate(evidence.experiment, report)
     return True
@@ -111,7 +114,9 @@ def _bandit(evidence: Evidence, memory: Memory) -> Bandit | None:
     return Bandit(evidence, memory) if evidence.experiment.is_bandit else None
 
 
-def _store(stored: Report, report: Json, memory: Memory, times: dict[str, datetime | None]) -> bool:
+def _store(
+    stored: Report, report: Json, memory: Memory, waiting: Move | None, rest: timedelta
+) -> bool:
     now = timezone.now()
     news = notices.new_notices(stored.experiment, report, memory, now)
     memory.config_version = stored.experiment.project.config_version
@@ -123,21 +128,29 @@ def _store(stored: Report, report: Json, memory: Memory, times: dict[str, dateti
             computed_revision=stored.revision,
             computed_at=now,
             failing=False,
-            **times,
+            rests_until=now + rest,
+            wakes_at=_next_change(report, memory, waiting),
         )
         Notice.objects.bulk_create(news if won else [])
     return bool(won)
 
 
-def _next_change(report: Json, waiting: Move | None, now: datetime) -> datetime | None:
+def _next_change(report: Json, memory: Memory, waiting: Move | None) -> datetime | None:
     """When to look again even if nothing is counted."""
+    now = datetime.fromisoformat(report["computed_at"])
+    failing = {check["check"] for check in report["health"] if not check["ok"]}
     times = [waiting.not_before] if waiting else []
+    if memory.segments_at and memory.segments_at < now:
+        times.append(memory.segments_at + KEPT_FOR)
     if (plan := report["classical"]) and plan["judged_after"] and not plan["judged_at"]:
         times.append(datetime.fromisoformat(plan["judged_after"]))
-    if report["bandit"] and (days := report["bandit"]["graduation"]["days_left"]):
-        times.append(now + timedelta(days=min(days, 1)))
-    if any(c["check"] == "late_conversions" and not c["ok"] for c in report["health"]):
+    if "late_conversions" in failing:
         times.append(now + timedelta(days=1))
+    if report["experiment"]["status"] == Experiment.Status.RUNNING:
+        if report["bandit"] and (days := report["bandit"]["graduation"]["days_left"]):
+            times.append(now + timedelta(days=min(days, 1)))
+        if "goal_firing" in failing and "goal_firing" not in memory.alarms:
+            times.append(now + notices.FIRST_CONVERSION)
     return min(times, default=None)
 
 

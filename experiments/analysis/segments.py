@@ -1,10 +1,27 @@
 """The primary goal within each segment, corrected for the number of segments."""
 
+from datetime import timedelta
+
 from experiments.analysis.evidence import Evidence
+from experiments.analysis.memory import Memory
 from experiments.analysis.report import Json, Lineup, Tally
 from experiments.analysis.report.results import finding, judge
 from experiments.stats.estimate import estimate
 from experiments.stats.periods import comparable_variants
+
+# Segments are most of the counts. Past this many cells, the background reads them less often.
+MANY_CELLS = 5_000
+KEPT_FOR = timedelta(minutes=1)
+
+
+def recent_segments(evidence: Evidence, memory: Memory, previous: Json) -> list[Json] | None:
+    """The previous report's segments, if they are costly and still fresh enough."""
+    kept: list[Json] = previous.get("segments", [])
+    costly = len(kept) * evidence.table.visitors.size > MANY_CELLS
+    fresh = memory.segments_at and evidence.now - memory.segments_at < KEPT_FOR
+    return (
+        kept if costly and fresh and len(previous["variants"]) == len(evidence.variants) else None
+    )
 
 
 def segments(evidence: Evidence, last_day: int | None = None) -> list[Json]:

@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 from datetime import datetime, timedelta
 from functools import cached_property
+from itertools import compress
 
 import numpy as np
 
@@ -15,10 +16,10 @@ from experiments.models import Experiment
 from experiments.stats.contextual import Context, Split, contextual_weights
 from experiments.stats.sample import Floats, Mask, divide
 
-MATERIAL_TRAFFIC = 0.005
-MATERIAL_RATIO = 1.25  # For small weights.
+MATERIAL_TRAFFIC = 0.005  # The share of visitors that would get another variant.
 # Each allocation starts a period. In the background, weights wait until the data has grown by a
 # tenth or the experiment has aged by a fiftieth, so periods grow with the logarithm of both.
+# Each context has periods of its own, so many contexts wait longer.
 GROWTH = 1.1
 AGEING = 50
 MIN_WAIT, MAX_WAIT = timedelta(seconds=5), timedelta(hours=12)
@@ -63,7 +64,7 @@ class Bandit:
             followers = self._targets.keys() - evidence.current.keys()
             moved = {c: self._exact(self._targets[c]) for c in sorted(followers)} | moved
         wait = timedelta(0) if urgent else self._wait()
-        return Move(moved, self._reason(list(moved), urgent), newest.id, newest.created_at + wait)
+        return Move(moved, self._reason(moved, urgent), newest.id, newest.created_at + wait)
 
     @cached_property
     def splits(self) -> dict[str, Split]:
@@ -126,9 +127,7 @@ class Bandit:
 
     def _differs(self, old: Floats, new: Floats) -> bool:
         return bool(
-            np.abs(new - old).sum() / 2 >= MATERIAL_TRAFFIC
-            or (np.maximum(old, new) > MATERIAL_RATIO * np.minimum(old, new) + 1e-4).any()
-            or (old < self.floors - 1e-12).any()
+            np.abs(new - old).sum() / 2 >= MATERIAL_TRAFFIC or (old < self.floors - 1e-12).any()
         )
 
     def _wait(self) -> timedelta:
@@ -137,25 +136,24 @@ class Bandit:
         if visitors > then.visitors * GROWTH or conversions > then.conversions * GROWTH:
             return MIN_WAIT
         age = evidence.now - (evidence.experiment.started_at or evidence.now)
-        return min(max(age / AGEING, MIN_WAIT), MAX_WAIT)
+        return min(max(age / AGEING * len(evidence.current), MIN_WAIT), MAX_WAIT)
 
-    def _reason(self, contexts: list[str], below_floor: bool) -> str:
-        names, context = self.evidence.lineup.names, contexts[-1]
-        old, new = self.evidence.weights_for(context), self._targets[context]
+    def _reason(self, moved: dict[str, list[float]], below_floor: bool) -> str:
+        evidence, names = self.evidence, self.evidence.lineup.names
+        context = max(moved, key=lambda c: np.abs(moved[c] - evidence.weights_for(c)).sum())
+        old, new = evidence.weights_for(context), np.array(moved[context])
         k = int(np.argmax(new - old))
         change = f"{quoted(names[k])} went from {share(old[k])} to {share(new[k])} of traffic"
-        if context:
-            others = f" ({counted(len(contexts) - 1, 'other split')} moved too)"
-            change += f" for {quoted(context)}{others if len(contexts) > 1 else ''}"
-        if len(losers := np.flatnonzero(self.blocked & (new < old))):
-            return f"{listed([names[each] for each in losers])} broke a constraint, so {change}."
+        if evidence.experiment.context_by:
+            values = [value or "not known" for value in context.split("|")]
+            change += f" for {quoted(', '.join(values)) if context else 'other visitors'}"
+        if losers := list(compress(names, self.blocked & (new < old - 1e-9))):
+            return f"{listed(losers)} broke a constraint, so {change}."
         if below_floor:
             return f"A variant was under its floor, so {change}."
-        visitors, conversions, *_ = (table.sum() for table in self.evidence.tally.sample.tables())
-        return (
-            f"{change}, as its chance of being best rose after "
-            f"{counted(round(visitors), 'visitor')} and {counted(round(conversions), 'conversion')}."
-        )
+        visitors, conversions, *_ = (round(t.sum()) for t in evidence.tally.sample.tables())
+        seen = f"{counted(visitors, 'visitor')} and {counted(conversions, 'conversion')}"
+        return f"{change}, to follow its chance of being best after {seen}."
 
 
 def _controls(evidence: Evidence, active: Mask) -> stats.Controls:
@@ -184,4 +182,4 @@ def _controls(evidence: Evidence, active: Mask) -> stats.Controls:
 def _raised(weights: Floats, floors: Floats) -> Floats:
     """The same weights, except that any under its floor is raised at the others' cost."""
     spare = np.maximum(weights - floors, 0)
-    return floors + divide(spare, spare.sum()) * (1 - floors.sum())
+    return np.asarray(floors + divide(spare, spare.sum()) * (1 - floors.sum()))

@@ -32,7 +32,7 @@ SPREADS, SPREAD_PRIOR = np.array(
 ).T
 # A context's own level and noise start from the whole's, which is worth this many conversions.
 BORROWED_CONVERSIONS = 5
-FAVOURITE_Z = 1.645
+FAVOURITE_Z = 1.0
 
 
 @dataclass(frozen=True)
@@ -51,7 +51,7 @@ class Split:
     effects: Floats
     """Each variant's estimated mean in this context, up to a common constant."""
     favourite: int | None
-    """The variant that is clearly ahead of each other one here. This is not proof."""
+    """The variant that is a standard error ahead of each other one here. This is not proof."""
 
 
 def contextual_weights(
@@ -67,8 +67,8 @@ def contextual_weights(
     samples = [forget(each.sample, controls, each.ages) for each in contexts.values()]
     recent = _merge([Context(s, c.ages) for s, c in zip(samples, contexts.values(), strict=True)])
     if controls.prior is not None:
-        n, c, y, yy = (table[:1] for table in with_prior(recent, controls.prior).tables())
-        samples.append(Sample(n, c, y, yy, whole.binary))
+        n, converted, y, yy = (table[:1] for table in with_prior(recent, controls.prior).tables())
+        samples.append(Sample(n, converted, y, yy, whole.binary))
     scales, scores, information = map(
         np.array, zip(*(_evidence(sample, recent) for sample in samples), strict=True)
     )
@@ -105,7 +105,7 @@ def _merge(contexts: list[Context]) -> Sample:
 def _evidence(sample: Sample, whole: Sample) -> tuple[float, Floats, Floats]:
     """What a relative effect of 1 is worth here, and the effects' score and information."""
     overall = np.array([table.sum() for table in whole.tables()])
-    overall = overall + (2, 1, float(whole.binary), overall[3] / max(overall[1], 1) or 1)
+    overall = overall + np.array([2, 1, whole.binary, overall[3] / max(overall[1], 1) or 1])
     own = np.array([table.sum() for table in sample.tables()])
     visitors, conversions, total, squares = own + overall * BORROWED_CONVERSIONS / overall[1]
     # Unlike the mean, this stays above 0 when values are of both signs.
@@ -118,7 +118,7 @@ def _evidence(sample: Sample, whole: Sample) -> tuple[float, Floats, Floats]:
 
 
 def _posterior(scores: Floats, information: Floats) -> tuple[Floats, Floats, Floats]:
-    """Each context's mean effects, and the parts of their covariance that are shared and its own."""
+    """Each context's mean effects, and the shared and own parts of their covariance."""
     strengths, axes = np.linalg.eigh(information)
     strengths = strengths.clip(0)
     along = np.einsum("ckj,ck->cj", axes, scores)

@@ -3,13 +3,14 @@
 import math
 from collections.abc import Sequence
 
-from babel.numbers import get_currency_symbol
 from django import template
 
 from experiments.analysis.report import Json, wording
 from experiments.dashboard.report import pictures
 from experiments.dashboard.report.layout import layout
 from experiments.templatetags import ui
+
+WIDEST_RANGE = 100  # An upper end past a hundredfold is only noise.
 
 register = template.Library()
 register.filter(pictures.moment)
@@ -34,8 +35,7 @@ def rate(number: float | None, goal: Json) -> str:
 
 @register.filter
 def amount(number: float, goal: Json, digits: int = 2) -> str:
-    symbol = get_currency_symbol(goal["currency"], "en") if goal["currency"] else ""
-    return f"{symbol}{number:z,.{digits}f}".replace(f"{symbol}-", f"\N{MINUS SIGN}{symbol}")
+    return pictures.in_currency(f"{number:z,.{digits}f}", goal)
 
 
 @register.filter
@@ -45,7 +45,10 @@ def rate_range(ends: Sequence[float] | None, goal: Json) -> str:
 
 @register.filter
 def lift_range(ends: Sequence[float] | None) -> str:
-    return " to ".join(ui.signed_percent(end) for end in ends or ())
+    if not ends:
+        return ""
+    low, high = (ui.signed_percent(end, 1 if abs(end) < 0.995 else 0) for end in ends)
+    return f"{low} or more" if ends[1] > WIDEST_RANGE else f"{low} to {high}"
 
 
 @register.filter

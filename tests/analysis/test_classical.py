@@ -47,7 +47,7 @@ def test_is_judged_on_the_planned_visitors_alone_and_only_once(classical):
     feed(classical, [500, 500], [5, 200], days_ago=5)
     first = refresh(classical)
     assert (first["verdict"]["state"], first["visitors"]) == ("inconclusive", 2000)
-    feed(classical, [500, 500], [5, 200], days_ago=6)
+    feed(classical, [900, 100], [5, 50], days_ago=6)
     lifecycle.update(classical, by="tests", min_effect=0.9)
     later = refresh(classical)
     assert (later["variants"], later["verdict"]) == (first["variants"], first["verdict"])
@@ -60,4 +60,4 @@ def test_stopping_early_gives_no_verdict(classical, wait):
     wait(days=30)
     report = refresh(classical)
     assert_blind(report)
-    assert "ended short" in report["verdict"]["summary"]
+    assert "fell short" in report["verdict"]["summary"]

@@ -1,7 +1,8 @@
 import pytest
 
 from experiments import lifecycle
-from experiments.analysis.refresh import refresh
+from experiments.analysis.refresh import refresh, refresh_outdated
+from experiments.models import Report
 from tests.support.reports import column, notices
 from tests.support.traffic import ago, feed, track
 
@@ -64,3 +65,17 @@ def test_segments_are_judged_apart_and_corrected_for_their_number(make_experimen
         "undecided",
     )
     assert mobile["variants"][1]["p_value"] == pytest.approx(2 * alone)
+
+
+def test_costly_segments_lag_in_the_background_and_then_catch_up(
+    make_experiment, monkeypatch, wait
+):
+    monkeypatch.setattr("experiments.analysis.segments.MANY_CELLS", 1)
+    experiment, seen = make_experiment(), []
+    for arrivals, seconds in [(5, 0), (5, 10), (0, 70)]:
+        feed(experiment, [arrivals] * 2, [0, 0], segment={"device": "mobile"})
+        wait(seconds=seconds)
+        refresh_outdated()
+        report = Report.objects.get().data
+        seen.append((report["visitors"], report["segments"][0]["visitors"]))
+    assert seen == [(10, 10), (20, 10), (20, 20)]

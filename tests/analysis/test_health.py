@@ -1,5 +1,5 @@
 from experiments import lifecycle
-from experiments.analysis.refresh import refresh
+from experiments.analysis.refresh import refresh, refresh_outdated
 from experiments.models import Conflict
 from tests.support.reports import check, notices
 from tests.support.traffic import feed, track
@@ -35,12 +35,16 @@ def test_visitors_seen_in_two_variants_are_reported(make_experiment):
     assert check(refresh(experiment), "two_variants")["message"].startswith("8 visitors (4%)")
 
 
-def test_a_goal_that_never_fires_fails_only_after_many_visitors(make_experiment):
+def test_a_goal_that_never_fires_fails_only_after_many_visitors(make_experiment, wait):
     experiment = make_experiment()
     feed(experiment, [50, 50], [0, 0])
     assert check(refresh(experiment), "goal_firing")["ok"]
     feed(experiment, [500, 500], [0, 0])
     assert "the goal has never fired" in refresh(experiment)["verdict"]["summary"]
+    assert not notices(experiment, "health_alert")
+    wait(minutes=61)
+    refresh_outdated()
+    assert len(notices(experiment, "health_alert")) == 1
 
 
 def test_a_goal_that_has_stopped_is_noticed_after_a_whole_day(make_experiment):

@@ -217,3 +217,10 @@ def test_visitors_with_no_context_are_learned_from_too(make_bandit, project):
     assert weights_after(bandit, [1100, 1100], [40, 120], value=19.99)[1] > 0.95
     contexts = refresh(bandit)["bandit"]["contexts"]
     assert [(c["key"], c["visitors"]) for c in contexts] == [("", 2200), ("pro", 2000)]
+
+
+def test_a_contextual_bandit_names_no_overall_winner(make_bandit):
+    bandit = make_bandit(context_by=["device"])
+    feed(bandit, [1000, 1000], [40, 140], segment={"context": "mobile"})
+    assert refresh(bandit)["verdict"]["winner"] is None
+    assert not notices(bandit, "verdict")

@@ -26,6 +26,6 @@ def rate_history(tally: Tally, labels: Sequence[str], adjusted: bool) -> list[Js
         visitors, conversions, total, squares = (table[:end] for table in sample.tables())
         so_far = Sample(visitors, conversions, total, squares, sample.binary)
         means = estimate(so_far, adjusted and end > 1).mean.tolist()
-        rates = [mean if seen else None for mean, seen in zip(means, visitors.any(0), strict=True)]
+        rates = [mean if seen else None for mean, seen in zip(means, visitors.sum(0), strict=True)]
         points.append({"time": label, "visitors": round(visitors.sum()), "rates": rates})
     return points

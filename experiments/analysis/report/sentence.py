@@ -6,6 +6,7 @@ from experiments.analysis.report.tally import Json
 from experiments.analysis.report.wording import duration, listed, quoted, roughly, share
 
 PATIENCE_DAYS = 90
+FINISHED = "and the experiment has finished"
 WITHHELD = {
     "sample_ratio": "the variants did not get their planned shares of visitors, so find the cause "
     "and run the experiment again",
@@ -25,7 +26,7 @@ def sentence(report: Json) -> str:
     known, step = _reading(report)
     if experiment.get("status") == "finished" and not _awaiting_judgement(report):
         rollout = experiment["rollout"]
-        step = f"and everyone now sees {_name(report, rollout) if rollout else 'the control'}"
+        step = f"and everyone now sees {_name(report, rollout)}" if rollout else FINISHED
     elif experiment.get("status") == "paused" and report["verdict"]["state"] == "collecting":
         step = "and the experiment is paused, so resume it to learn more"
     elif experiment.get("is_holdout"):
@@ -65,15 +66,17 @@ def _reading(report: Json) -> tuple[str, str]:
         known = f"Any difference from the control is under {margin}, too small to matter"
         return known, "so finish the test and keep the variant that you prefer"
     if state == "inconclusive":
-        return "The test ended without showing a difference", "so keep the control"
+        return "No difference from the control was shown", "so finish the test and keep the control"
     return _collecting(report)
 
 
 def _winner(report: Json) -> tuple[str, str]:
     verdict = report["verdict"]
     row = _row(report, verdict["winner"])
-    alone = len(report["variants"]) > 2 and verdict["beats_all"]
-    known = f"{quoted(row['name'])} beats {'every other variant' if alone else 'the control'}"
+    live = sum(not each["retired"] for each in report["variants"])
+    alone = live > 2 and verdict["beats_all"]
+    rivals = f"every other variant{' still shown' if live < len(report['variants']) else ''}"
+    known = f"{quoted(row['name'])} beats {rivals if alone else 'the control'}"
     if row["lift"] is not None:
         direction = "higher" if row["lift"] > 0 else "lower"
         known += f", with {report['goal']['name']} about {share(abs(row['lift']))} {direction}"
@@ -118,7 +121,7 @@ def _bandit(report: Json) -> tuple[str, str]:
         if graduation["held_by"]:
             return known, f"but {graduation['held_by']}, so look into that before rolling it out"
         return known, "so roll it out"
-    if bandit["warming_up"]:
+    if bandit["warming_up"] and report["experiment"]["status"] != "finished":
         needed = f"{bandit['warm_up']:,} visitors"
         return "The bandit is warming up", f"so leave it running until each variant has {needed}"
     if not leader:
@@ -151,7 +154,7 @@ def _classical(report: Json) -> tuple[str, str]:
         known = f"This classical test has its {planned} and is waiting for their conversions"
         return known, f"so come back on {day.day} {day:%B %Y} for its one verdict"
     if report["experiment"]["status"] == "finished":
-        return f"This classical test ended short of its {planned}, so it has no verdict", ""
+        return f"There is no verdict, as this classical test fell short of its {planned}", FINISHED
     known = f"This classical test has {report['visitors']:,} of its {planned}"
     return known, f"so keep it running{_time_left(report)}"
 
@@ -171,7 +174,8 @@ def _time_left(report: Json) -> str:
 
 
 def _row(report: Json, key: str) -> Json:
-    return next(row for row in report["variants"] if row["key"] == key)
+    rows: list[Json] = report["variants"]
+    return next(row for row in rows if row["key"] == key)
 
 
 def _name(report: Json, key: str) -> str:

@@ -7,13 +7,17 @@ Render one with `{% include "report/chart.html" with chart=... %}`.
 import math
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
+from itertools import pairwise
 from typing import Self
 
 import numpy as np
 from numpy.typing import ArrayLike
 
+from experiments.analysis.report.history import thinned
+
 Format = Callable[[float], str]
-TICKS = 4
+TICKS = 5
+MAX_READINGS = 30
 
 
 @dataclass(frozen=True)
@@ -71,6 +75,16 @@ class Shape:
 
 
 @dataclass(frozen=True)
+class Reading:
+    """The values at one x, shown when the pointer is in the strip around it."""
+
+    at: str
+    start: str
+    width: str
+    text: str
+
+
+@dataclass(frozen=True)
 class Chart:
     title: str
     """Read out in place of the picture."""
@@ -78,6 +92,7 @@ class Chart:
     shapes: list[Shape]
     x_ticks: list[Tick]
     y_ticks: list[Tick] = field(default_factory=list)
+    readings: list[Reading] = field(default_factory=list)
 
 
 def plain(number: float) -> str:
@@ -85,7 +100,7 @@ def plain(number: float) -> str:
 
 
 def percent(fraction: float) -> str:
-    return f"{fraction * 100:z,.6g}%"
+    return f"{fraction * 100:z,.6g}%".replace("-", "\N{MINUS SIGN}")
 
 
 def line_chart(
@@ -103,7 +118,8 @@ def line_chart(
         Shape(each.name, _colour(each, place), _path(across, up, each.x, each.y))
         for place, each in enumerate(series)
     ]
-    return Chart(title, "lines", shapes, across.ticks(x_format), up.ticks(y_format, upward=True))
+    ticks = across.ticks(x_format), up.ticks(y_format, upward=True)
+    return Chart(title, "lines", shapes, *ticks, _readings(series, across, x_format, y_format))
 
 
 def density_chart(title: str, series: Sequence[Series], *, x_format: Format = percent) -> Chart:
@@ -127,11 +143,30 @@ def share_chart(
     across, up = x_axis or Axis.around(x), Axis.around([0, 1])
     below, shapes = np.zeros(len(x)), []
     for place, each in enumerate(series):
-        above = below + each.y
+        above = below + np.asarray(each.y, dtype=float)
         outline = _path(across, up, np.append(x, x[::-1]), np.append(above, below[::-1]))
         shapes.append(Shape(each.name, _colour(each, place), "", f"{outline}Z"))
         below = above
-    return Chart(title, "shares", shapes, across.ticks(x_format), up.ticks(percent, upward=True))
+    ticks = across.ticks(x_format), up.ticks(percent, upward=True)
+    return Chart(title, "shares", shapes, *ticks, _readings(series, across, x_format, percent))
+
+
+def _readings(
+    series: Sequence[Series], across: Axis, x_format: Format, y_format: Format
+) -> list[Reading]:
+    every = np.unique(np.hstack([each.x for each in series]))
+    points = every[thinned(len(every), MAX_READINGS)]
+    edges = [across.place(x) for x in (across.low, *(points[1:] + points[:-1]) / 2, across.high)]
+    lines = [[x_format(x)] for x in points]
+    for each in series:
+        values = np.interp(points, np.array(each.x, float), np.array(each.y, float), left=np.nan)
+        for line, value in zip(lines, values, strict=True):
+            if not np.isnan(value):
+                line.append(f"{each.name}: {y_format(float(f'{value:.3g}'))}")
+    return [
+        Reading(across.at(x), f"{start:.2f}%", f"{end - start:.2f}%", "\n".join(line))
+        for x, (start, end), line in zip(points, pairwise(edges), lines, strict=True)
+    ]
 
 
 def _colour(series: Series, place: int) -> int:

@@ -2,6 +2,7 @@
 
 from itertools import groupby
 
+from experiments.analysis.compose import RECENT_CHANGES
 from experiments.analysis.notices import graduate_of
 from experiments.analysis.report import Json
 from experiments.analysis.report.sentence import objection
@@ -37,6 +38,8 @@ def layout(report: Json) -> Json:
     order = _order(report["variants"])
     colours = _colours(order)
     rows = _rows(report["variants"], order, colours, report["variants"])
+    for row in rows:
+        row["harms"] = row["key"] in report["harmed"]
     checks = [check | {"title": CHECKS[check["check"]]} for check in report["health"]]
     lifts = [row for row in rows[1:MAX_DRAWN] if row["lift"] is not None]
     axis = pictures.lift_axis(lifts)
@@ -58,6 +61,7 @@ def layout(report: Json) -> Json:
         "curves": pictures.curves(report, colours),
         "rates": pictures.rates(report, colours),
         "weights": pictures.weights(report, colours),
+        "changes": report["weight_history"][::-1][:RECENT_CHANGES],
         "goals": [_goal(part, order, colours, report["variants"]) for part in report["goals"]],
         "segments": _segments(report, order, colours),
         "contexts": _contexts(report, colours),
@@ -71,8 +75,6 @@ def _favourite(report: Json) -> str | None:
 
 def _choice(report: Json) -> str | None:
     """The variant that the report advises rolling out."""
-    if report["bandit"] and report["bandit"]["contexts"] is not None:
-        return None
     choice = report["verdict"]["winner"] or graduate_of(report)
     return None if objection(report, choice) else choice
 

@@ -1,11 +1,13 @@
 """A report's charts. `colours` maps the positions of the variants drawn to their colours."""
 
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import datetime, time, timedelta
 
 import numpy as np
-from django.utils import timezone
+from babel.numbers import get_currency_symbol
+from django.utils import dateformat, timezone
 
 from experiments import stats
 from experiments.analysis.report import Json
@@ -14,8 +16,17 @@ from experiments.dashboard.report.charts import Axis, Chart, Format, Series, Tic
 
 Colours = dict[int, int]
 OTHERS = -1
-# Past this, an early interval is cut off so that the rest stay readable.
+# Past this, an early range is cut off so that the rest stay readable.
 WIDEST_LIFT = 2.0
+DAY = 86_400
+TIME_STEPS = (1, 5, 15, 30, 60, 120, 300, 900, 1_800, 3_600, 7_200, 10_800, 21_600, 43_200)
+TIME_PATTERNS = (
+    (60, "H:i:s"),
+    (21_600, "H:i"),
+    (DAY, "D H:i"),
+    (90 * DAY, "j M"),
+    (math.inf, "M Y"),
+)
 
 
 @dataclass(frozen=True)
@@ -32,7 +43,7 @@ def lift_axis(rows: Sequence[Json]) -> Axis:
     ends = [end for row in rows for end in row.get("lift_interval") or ()]
     bounds = [end for row in rows for end in row["lift_bounds"] or ()]
     lifts = [row["lift"] for row in rows if row["lift"] is not None]
-    reach = max([WIDEST_LIFT, *np.abs(lifts) * 1.1])
+    reach = max([WIDEST_LIFT, *np.abs(lifts) * 1.1, *np.minimum(np.abs(ends), 5 * WIDEST_LIFT)])
     return Axis.around(np.clip([-0.01, 0.01, *ends, *bounds, *lifts], -reach, reach), widen=True)
 
 
@@ -99,6 +110,11 @@ def weights(report: Json, colours: Colours) -> Chart | None:
     return charts.share_chart(title, series, x_axis=axis, x_format=label)
 
 
+def in_currency(number: str, goal: Json) -> str:
+    symbol = get_currency_symbol(goal["currency"], "en") if goal["currency"] else ""
+    return f"{symbol}{number}".replace(f"{symbol}-", f"\N{MINUS SIGN}{symbol}")
+
+
 def moment(text: str) -> datetime:
     when = datetime.fromisoformat(text)
     return timezone.make_aware(when) if timezone.is_naive(when) else timezone.localtime(when)
@@ -109,24 +125,24 @@ def _seconds(text: str) -> float:
 
 
 def _rate_format(report: Json) -> Format:
-    return charts.percent if report["goal"]["kind"] == "conversion" else charts.plain
+    goal = report["goal"]
+    if goal["kind"] == "conversion":
+        return charts.percent
+    return lambda value: in_currency(charts.plain(value), goal)
 
 
 def _time_axis(first: float, last: float) -> tuple[Axis, Format]:
-    """Marks at local midnights, or for a short span at even steps."""
+    """Marks at round local times."""
     zone, last = timezone.get_current_timezone(), max(last, first + 1)
-    start, days = datetime.fromtimestamp(first, zone), (last - first) / 86_400
-    if days < 2:
-        pattern = "%a %H:%M" if days > 0.5 else "%H:%M" if days > 0.005 else "%H:%M:%S"
-        marks = np.linspace(first, last, 7)[1::2].tolist()
-    else:
-        pattern, step = "%d %b" if days < 365 else "%b %Y", int(days / charts.TICKS) + 1
-        midnight = datetime.combine(start.date(), time(), zone)
-        every = [(midnight + timedelta(n)).timestamp() for n in range(1, int(days) + 2, step)]
-        marks = [mark for mark in every if mark <= last]
+    rough = (last - first) / 4
+    step = next((step for step in TIME_STEPS if step >= rough), math.ceil(rough / DAY) * DAY)
+    start = datetime.fromtimestamp(first, zone)
+    midnight = datetime.combine(start.date(), time(), zone)
+    skipped = int((start - midnight).total_seconds() // step)
+    marks = [(midnight + timedelta(seconds=(skipped + n) * step)).timestamp() for n in range(7)]
+    pattern = next(pattern for under, pattern in TIME_PATTERNS if step < under)
 
     def label(seconds: float) -> str:
-        text = datetime.fromtimestamp(seconds, zone).strftime(pattern)
-        return text.removeprefix("0") if pattern == "%d %b" else text
+        return dateformat.format(datetime.fromtimestamp(seconds, zone), pattern)
 
-    return Axis(first, last, marks), label
+    return Axis(first, last, [mark for mark in marks if first <= mark <= last]), label
