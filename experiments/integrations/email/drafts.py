@@ -85,7 +85,7 @@ def obstacles(campaign: Campaign) -> list[str]:
         if variant.position in said:
             found += _message_obstacles(campaign, variant, said[variant.position])
         elif variant.weight or variant.position == 0 or variant == experiment.rollout:
-            found.append(f"Variant {variant} has no message. Write it, or retire the variant.")
+            found.append(f"Variant “{variant}” has no message. Write it, or retire the variant.")
     return list(dict.fromkeys(found + ([] if campaign.is_export else _smtp_obstacles(campaign))))
 
 
@@ -115,7 +115,7 @@ def _message_obstacles(campaign: Campaign, variant: Variant, said: content.Conte
         if field.name not in columns and field.default is None
     ]
     if not (said.links or campaign.is_export) and campaign.experiment.goal.key == tracking.CLICK:
-        found.append(f"Variant {variant} has no link, so nobody could click.")
+        found.append(f"Variant “{variant}” has no link, so nobody could click.")
     return found
 
 
@@ -142,7 +142,10 @@ def _goals(primary: str) -> dict[str, Any]:
 def _keys(variants: Variants) -> list[dict[str, str]]:
     require(len(variants) <= MAX_VARIANTS, "variants", f"Write at most {MAX_VARIANTS} variants.")
     require(len(variants) > 1, "variants", "Write at least two variants.")
-    return [{"key": fields.get("key", "")} for fields in variants]
+    keys = [fields.get("key", "") for fields in variants]
+    subjects = [fields.get("subject") or variants[0].get("subject", "") for fields in variants]
+    names = (f"{key.upper()}: {subject}"[:200] for key, subject in zip(keys, subjects, strict=True))
+    return [{"key": key, "name": name} for key, name in zip(keys, names, strict=True)]
 
 
 def _save(campaign: Campaign, fields: Mapping[str, Any], variants: Variants) -> Campaign:

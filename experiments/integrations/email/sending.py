@@ -58,6 +58,9 @@ def send_due(project_id: int) -> None:
     try:
         due = Campaign.objects.filter(experiment__project=project_id, due_at__lte=timezone.now())
         if campaign := due.select_related("experiment__project").order_by("due_at").first():
+            # If the turn fails, the project's other campaigns still get theirs.
+            later = timezone.now() + timedelta(seconds=REST_SECONDS)
+            due.filter(pk=campaign.pk).update(due_at=later)
             take_turn(campaign)
     finally:
         Lease.release(lease, holder)
@@ -178,8 +181,13 @@ class _Turn:
                 )
                 raise smtp.ServerError(cause, lasting=reply.outcome == Outcome.REFUSED)
         elif reply.outcome != Outcome.BOUNCED:
-            lasting = reply.outcome == Outcome.SERVER_REFUSES
+            lost = reply.outcome == Outcome.UNKNOWN and self._recent_unknowns() >= MAX_REFUSALS - 1
+            lasting = lost or reply.outcome == Outcome.SERVER_REFUSES
             if lasting or not self._sent:
                 raise smtp.ServerError(f"The mail server: {reply.text}", lasting=lasting)
             return False  # Many servers end a session after so many messages.
         return True
+
+    def _recent_unknowns(self) -> int:
+        unknown = self._campaign.recipients.filter(status=Recipient.Status.UNKNOWN)
+        return unknown.filter(sent_at__gt=timezone.now() - timedelta(hours=1)).count()

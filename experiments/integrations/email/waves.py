@@ -1,6 +1,7 @@
 """Taking recipients off a campaign's list, wave by wave. Nobody is ever taken twice."""
 
 import math
+from dataclasses import replace
 from datetime import timedelta
 
 from django.db import transaction
@@ -72,13 +73,13 @@ class Queue:
     def __init__(self, campaign: Campaign, written: set[int]) -> None:
         self._campaign = campaign
         self._written = written  # The variants that have a message.
-        self._config = config.load(campaign.experiment.project_id)
+        self._config = _config_of(campaign.experiment.project_id)
 
     def take(self, limit: int) -> list[Recipient] | None:
         """Up to `limit` recipients, less any that are suppressed. None when no more are due."""
         campaign = self._campaign
         if not Project.objects.filter(pk=self._config.id, config_version=self._config.version):
-            self._config = config.load(self._config.id)
+            self._config = _config_of(self._config.id)
         experiment = self._config.experiments[campaign.experiment.key]
         unwritten = _reachable(experiment) - self._written
         if unwritten or not (experiment.status == "running" or experiment.rollout):
@@ -140,6 +141,11 @@ class Queue:
             rows = Recipient.objects.filter(pk__in=ids)
             rows.update(status=status, wave=wave, variant=variant, sent_at=timezone.now())
         return taken
+
+
+def _config_of(project_id: int) -> config.ProjectConfig:
+    """A recipient's id is new in each campaign, so a holdout drawn on it would hold nobody out."""
+    return replace(config.load(project_id), holdout=None)
 
 
 def _reachable(experiment: config.ExperimentConfig) -> set[int]:

@@ -41,7 +41,7 @@ def verify(envelope: Envelope, topic: str) -> None:
     """Raises ForgedError, or OSError if the certificate is out of reach for now."""
     if not topic or envelope.TopicArn != topic:
         raise ForgedError("This is not the topic in the project's mail settings.")
-    certificate_path = r"/SimpleNotificationService-[0-9a-f]{32}\.pem"
+    certificate_path = r"/SimpleNotificationService-[0-9A-Za-z]{32}\.pem"
     if not re.fullmatch(re.escape(_origin(topic)) + certificate_path, envelope.SigningCertURL):
         raise ForgedError("The certificate is not that of SNS in the topic's region.")
     names = _NOTIFICATION if envelope.Type == "Notification" else _CONFIRMATION

@@ -5,6 +5,7 @@ import sys
 import threading
 from collections import Counter
 from datetime import timedelta
+from unittest.mock import Mock
 
 import pytest
 from django.conf import settings as django_settings
@@ -112,6 +113,32 @@ def test_a_server_that_refuses_everything_does_not_use_up_the_list(start, smtp_s
     states.resume(campaign, by="tests")
     work(campaign)
     assert sorted(smtp_server.addresses) == sorted(statuses(campaign))
+
+
+def test_a_server_that_never_answers_does_not_use_up_the_list(start, smtp_server):
+    smtp_server.at_data = lambda address: "hang up"
+    campaign = start(30)
+    work(campaign, 15)
+    assert Counter(statuses(campaign).values())["unknown"] == sending.MAX_REFUSALS
+    assert campaign.status == "paused"
+
+
+def test_the_rate_is_kept(start, project, monkeypatch):
+    clock = [0.0]
+    fake = Mock(
+        monotonic=lambda: clock[0], sleep=lambda seconds: clock.insert(0, clock[0] + seconds)
+    )
+    monkeypatch.setattr(sending, "time", fake)
+    mailers.save(project, by="tests", rate=2)
+    work(campaign := start(60))
+    sent = Counter(statuses(campaign).values())["sent"]
+    assert sent == pytest.approx(2 * sending.TURN_SECONDS, abs=2)
+
+
+def test_a_holdout_is_not_diluted_by_recipients(start, project):
+    lifecycle.start_holdout(project, by="tests", share=0.5, goal="purchase")
+    work(campaign := start(20))
+    assert Counter(Exposure.objects.values_list("experiment", flat=True)) == {campaign.pk: 20}
 
 
 def test_a_server_that_is_down_is_tried_again(make_campaign, project, settings):
