@@ -10,6 +10,7 @@ from django.urls import reverse
 from experiments.delivery.targeting import Finding, explain
 from experiments.models import Event, Experiment, Goal, Signal, Variant
 from experiments.models.changes import parse_changes
+from experiments.models.ranking import Item
 from experiments.models.rules import Rule, parse_rules
 
 
@@ -97,7 +98,7 @@ def _attributes(experiment: Experiment) -> Check:
 
 
 def _items(experiment: Experiment) -> Check:
-    if experiment.items.filter(active=True).exists():
+    if Item.objects.filter(experiment=experiment, active=True).exists():
         return Check(True, "It has items to rank")
     return Check(False, "It has no items yet", "", "Add items", _tab("ranking-items", experiment))
 

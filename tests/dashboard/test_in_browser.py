@@ -11,6 +11,7 @@ from experiments import lifecycle
 from experiments.analysis.refresh import refresh
 from experiments.models import Exposure
 from tests.support.axe import assert_accessible
+from tests.support.browser import PHONE
 from tests.support.pages import url_of
 from tests.support.traffic import feed
 
@@ -124,12 +125,14 @@ def test_rules_are_added_tested_and_removed_by_keyboard(page, make_experiment):
     assert draft.targeting == [rule | {"values": ["/blog/*"]}]
 
 
-def test_menus_open_and_close_by_keyboard(page, make_experiment):
-    page.goto(url_of("experiment-notes", make_experiment()))
+def test_menus_fit_a_phone_and_work_by_keyboard(page, make_experiment):
+    page.set_viewport_size(PHONE)
+    page.goto(url_of("experiment-notes", make_experiment(start=False)))
     duplicate = page.get_by_role("button", name="Duplicate")
     tab_to(page, page.locator("summary", has_text="More"))
     page.keyboard.press("Enter")
     tab_to(page, duplicate)
+    expect(duplicate).to_be_in_viewport(ratio=1)
     page.keyboard.press("Escape")
     expect(duplicate).to_be_hidden()
     for key in ("Enter", "Tab", "Enter"):

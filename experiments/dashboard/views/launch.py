@@ -18,6 +18,8 @@ from experiments.dashboard.views.variants import preview_of
 from experiments.models import Experiment, Goal, Signal
 from experiments.stats import plan
 
+MIN_DAILY = 1e-6
+
 
 class DurationForm(forms.Form):
     daily = forms.IntegerField(label="Visitors a day", min_value=1, max_value=10**9)
@@ -62,15 +64,14 @@ def dismiss_errors(request: ProjectRequest, experiment: Experiment) -> HttpRespo
 
 def _duration(experiment: Experiment, form: DurationForm) -> dict[str, Any] | None:
     given = form.cleaned_data
-    daily = (
-        given["daily"] * experiment.traffic * (experiment.group_share if experiment.group else 1)
-    )
+    part = experiment.traffic * (experiment.group_share if experiment.group else 1)
+    daily = given["daily"] * part
     weights = [variant.weight for variant in experiment.variants.all() if variant.weight]
-    if not daily or len(weights) < 2:
+    if daily < MIN_DAILY or len(weights) < 2:
         form.add_error(None, "It would never end: two variants need a share of the visitors.")
         return None
     if planned := experiment.planned_visitors:
-        return {"visitors": planned, "days": math.ceil(planned / daily)}
+        return {"visitors": planned, "days": math.ceil(planned / daily), "part": part}
     lift = -given["lift"] if experiment.goal.lower_is_better else given["lift"]
     slower = unevenness(weights)
     try:
@@ -78,4 +79,9 @@ def _duration(experiment: Experiment, form: DurationForm) -> dict[str, Any] | No
     except ValueError as error:
         form.add_error("lift", f"This cannot be planned: {error}.")
         return None
-    return {"visitors": round(even.visitors * slower), "days": even.days, "plan": even}
+    return {
+        "visitors": round(even.visitors * slower),
+        "days": even.days,
+        "part": part,
+        "plan": even,
+    }
