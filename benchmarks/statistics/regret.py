@@ -8,7 +8,7 @@ from benchmarks.statistics import scenarios
 from benchmarks.statistics.data import DATA
 from benchmarks.statistics.growthbook import bandit_rule
 from benchmarks.statistics.tables import mean, share, show_ratio, table
-from experiments.stats import POLICIES, Controls, Scenario, simulate
+from experiments.stats import POLICIES, Controls, Scenario, simulate, thompson_weights
 
 RUNS = 400
 BASELINE = "GrowthBook's rule"
@@ -23,6 +23,7 @@ COMPARED = {
     BASELINE: bandit_rule,
     "The same with our floor": bandit_rule_with_our_floor,
     "Textbook Thompson": POLICIES["Textbook Thompson"],
+    "Liftwise with a 1% floor": partial(thompson_weights, controls=Controls(floor=0.01)),
     "Liftwise": POLICIES["Liftwise"],
 }
 
@@ -50,7 +51,7 @@ def tuning_table(seed):
 
 
 def held_out_table(seed):
-    policies = {name: rule for name, rule in COMPARED.items() if "our floor" not in name}
+    policies = {name: rule for name, rule in COMPARED.items() if "floor" not in name}
     return _regret_table(scenarios.held_out(seed), policies, seed)
 
 

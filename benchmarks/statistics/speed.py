@@ -7,13 +7,13 @@ import timeit
 import numpy as np
 
 from benchmarks.statistics import traffic
-from benchmarks.statistics.false_winners import first_verdict
+from benchmarks.statistics.false_winners import first_verdict, least_z_squared, score_and_variance
 from benchmarks.statistics.growthbook import gbstats
 from benchmarks.statistics.tables import mean, show_ratio, table
 from experiments.stats import sample_ratio, summarize, thompson_weights, verdict
 
-LOOKS = 400
-RUNS = 300
+LOOKS = 200
+RUNS = 200
 
 
 def growing_totals(random, rate, lift, runs):
@@ -24,10 +24,16 @@ def growing_totals(random, rate, lift, runs):
 
 
 def our_verdicts(visitors, conversions):
-    return [
-        first_verdict({"visitors": n, "conversions": c} for n, c in zip(*run, strict=True))
-        for run in zip(visitors, conversions, strict=True)
-    ]
+    return [_our_verdict(*run) for run in zip(visitors, conversions, strict=True)]
+
+
+def _our_verdict(visitors, conversions):
+    score, variance = score_and_variance(visitors, conversions)
+    possible = np.flatnonzero(score**2 >= least_z_squared(2) * variance)
+    found = first_verdict(
+        {"visitors": visitors[i], "conversions": conversions[i]} for i in possible
+    )
+    return found and (possible[found[0]], found[1])
 
 
 def visitors_used(verdicts, visitors):
