@@ -1,4 +1,4 @@
-"""Two servers, two workers and a beat, each with a data folder of its own, behind deploy/nginx.conf."""
+"""Two servers, two workers and a beat, each with its own data folder, behind nginx."""
 
 import contextlib
 import re
@@ -100,7 +100,7 @@ def test_sign_ins_signed_links_uploads_and_exports_work_across_servers(cluster):
     page = {"key": "page", "assigned_by": "browser", "url": "https://shop.example/"}
     api("/experiments", experiment | page)
     launch = client.get("/p/1/experiments/page/launch/").text
-    preview = re.search(r"liftwise-preview=([^\"&<\s]+)", launch)[1]
+    preview = re.search(r"liftwise_preview=([^\"&<\s]+)", launch)[1]
     shared = api("/experiments/test/share").json()["url"]
     for _ in range(2):
         assert "Previewing" in client.get(f"/preview/{preview}.js").text
