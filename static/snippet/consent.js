@@ -5,11 +5,12 @@ let excluded = /bot\b(?<!cubot)|crawl|spider|lighthouse|google[-o]|-google/i.tes
 );
 let refused; // On this page, in case the cookie is blocked.
 
-const mayCount = () => {
-  const choice = readCookie("consent");
-  const agreed = choice ? choice == "yes" : !config.requiresConsent;
-  return agreed && !refused && !excluded && !readCookie("ignore") && canStore();
-};
+const hasAgreed = (choice = readCookie("consent")) =>
+  choice ? choice == "yes" : !config.requiresConsent;
+
+// Reading cookies is slow, and an open memory shows that they allowed it earlier in this task.
+const mayCount = () =>
+  !refused && !excluded && (opened || (hasAgreed() && !readCookie("ignore") && canStore()));
 
 const consent = (granted) => {
   refused = !granted;

@@ -22,7 +22,8 @@ const leave = (redirect) => {
   leftFrom = location.href;
   if (url.href.split("#")[0] != leftFrom.split("#")[0]) {
     memory().set("redirected", Date.now());
-    setTimeout(addStyle(":root{opacity:0!important}"), HIDDEN_MILLISECONDS);
+    // The async tag, which has a deadline, never hides the page.
+    if (!api.deadline) setTimeout(addStyle(":root{opacity:0!important}"), HIDDEN_MILLISECONDS);
   }
   location.replace(url);
   return true;

@@ -116,3 +116,16 @@ def test_a_redirect_to_a_listed_domain_keeps_the_visitor(shop, page):
     visit(page, shop.at("shop", "/a"), shop.at("other", "/b"))
     assert page.evaluate("dataLayer[0].variant_id") == "b"
     assert stored(Exposure)[0].visitor == page.evaluate("liftwise.visitor()")
+
+
+@pytest.mark.parametrize(("asynchronous", "opacity"), [(False, "0"), (True, "1")])
+def test_only_the_plain_tag_hides_a_page_that_is_being_left(shop, page, asynchronous, opacity):
+    redirect(shop, "/a", "/b")
+    shop.site.add("/b", "<h1>B</h1>")
+    look = "() => (sessionStorage.opacity = getComputedStyle(document.documentElement).opacity)"
+    page.add_init_script(f"addEventListener('pagehide', {look})")
+    page.clock.install()
+    page.clock.pause_at(4e9)
+    tag = shop.tag(asynchronous=asynchronous).replace("+1000", "+1e15")
+    visit(page, shop.page("/a", tag=tag), shop.site.url + "/b")
+    assert page.evaluate("sessionStorage.opacity") == opacity
