@@ -1,1 +1,1 @@
-"""Causes faults under load, on loopback, and checks that nothing acknowledged is lost or doubled."""
+"""Causes faults under load, and checks that nothing acknowledged is lost or doubled."""

@@ -78,7 +78,8 @@ def kill_workers_in_mid_count(rig: Rig, short: bool) -> str:
 
     Two beats send every task twice throughout, to two workers.
     """
-    stuck = "SELECT 1 FROM pg_stat_activity WHERE wait_event_type = 'Lock' AND query LIKE 'UPDATE%\"revision\" + 1%'"
+    stuck = """SELECT 1 FROM pg_stat_activity
+        WHERE wait_event_type = 'Lock' AND query LIKE 'UPDATE%"revision" + 1%'"""
     times = 1 if short else 5
     for _ in range(times):
         with rig.connect() as connection, connection.transaction():

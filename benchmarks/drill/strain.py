@@ -83,10 +83,12 @@ async def _open_loop(url: str, key: str, rate: float, seconds: int) -> tuple[Cou
     """Send at `rate` whatever the answers. Returns them, and the time until the last."""
     target, template = urlsplit(url), json.dumps(_with_new_ids(), separators=(",", ":")).encode()
 
+    head = f"POST {target.path} HTTP/1.1\r\nHost: {target.netloc}\r\n"
+    head += f"Authorization: Bearer {key}\r\n"
+
     async def send(delay: float) -> int:
         await asyncio.sleep(delay)
         body = template.replace(NEW_ID.encode(), uuid.uuid4().hex.encode())
-        head = f"POST {target.path} HTTP/1.1\r\nHost: {target.netloc}\r\nAuthorization: Bearer {key}\r\n"
         reader, writer = await asyncio.open_connection(target.hostname, target.port)
         writer.write(f"{head}Content-Length: {len(body)}\r\n\r\n".encode() + body)
         status = int((await reader.readline()).split()[1])

@@ -147,5 +147,5 @@ def _goal(experiment: Experiment, goal: Goal) -> Check:
         )
     back = urlencode({"next": _tab("experiment-launch", experiment)})
     url = f"{reverse('goal', args=[goal.project_id, goal.key])}?{back}"
-    detail = "Choose the click, page or form that counts, or report it from your code."
+    detail = "Pick a click in the editor, name a page or form, or report it from your code."
     return Check(False, title, detail, "Set up the goal", url)

@@ -68,6 +68,8 @@ of_project: list[URLPattern | URLResolver] = [
 urlpatterns: list[URLPattern | URLResolver] = [
     path("", listing.home, name="home"),
     path("p/<int:project_id>/", include(of_project)),
+    path("", include("experiments.dashboard.editor.views")),
+    path("", include("experiments.dashboard.privacy.views")),
     path("", include("experiments.dashboard.ranking.urls")),
     path("", include("experiments.dashboard.report.urls")),
     path("", include("experiments.dashboard.files.urls")),

@@ -162,6 +162,10 @@ class Experiment(models.Model):
         return self.planned_visitors is not None
 
     @property
+    def opens_in_editor(self) -> bool:
+        return self.is_draft and self.assigned_by == self.Assigner.BROWSER and bool(self.url)
+
+    @property
     def goal(self) -> Goal:
         """The primary goal."""
         return next(use.goal for use in self.goals.all() if use.role == ExperimentGoal.Role.PRIMARY)

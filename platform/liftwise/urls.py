@@ -10,7 +10,5 @@ urlpatterns = [
     path("", include("experiments.api.urls")),
     path("", include("experiments.integrations.urls")),
     path("", include("experiments.demo.views")),
-    path("", include("experiments.dashboard.editor.views")),
-    path("", include("experiments.dashboard.privacy.views")),
     path("", include("experiments.dashboard.urls")),
 ]

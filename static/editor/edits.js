@@ -36,7 +36,9 @@ const commit = (changes, name) => {
   if (!name || name != lastEdit) past.push([variant, variant.changes]);
   lastEdit = name;
   future.length = 0;
-  variant.changes = withSelectorsRenewed(changes);
+  // Moves go first, since the other selectors name elements where they end up.
+  const ordered = changes.toSorted((a, b) => (b.type == "move") - (a.type == "move"));
+  variant.changes = withSelectorsRenewed(ordered);
   showVariant(variant);
   saveSoon();
   onEdited();

@@ -55,7 +55,7 @@ def test_a_marketer_goes_from_the_tag_to_a_rollout_with_no_code(page, new_page, 
     page.get_by_label("Page", exact=True).fill(shop)
     page.get_by_label("Name of the new goal").fill("Bought")
     press(page, "Create the draft")
-    press(page, "Edit Variant B")
+    press(page, "Details Variant B")
     page.get_by_label("Element", exact=True).fill("h1")
     page.get_by_label("New text").fill("New headline")
     press(page, "Save")

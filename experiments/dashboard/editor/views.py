@@ -23,7 +23,7 @@ MAX_BODY = 500_000
 
 @experiment_view(Role.EDITOR)
 def open_editor(request: ProjectRequest, experiment: Experiment) -> HttpResponse:
-    if not (experiment.is_draft and experiment.assigned_by == "browser" and experiment.url):
+    if not experiment.opens_in_editor:
         messages.error(request, "The editor opens a draft that runs in the browser and has a page.")
         return go("experiment-variants", experiment)
     positions = dict(experiment.variants.values_list("key", "position"))

@@ -4,6 +4,7 @@ from django import forms
 from django.core.exceptions import ValidationError
 from django.http import QueryDict
 
+from experiments.dashboard.forms.fields import PercentField
 from experiments.integrations.files.counts import whole_number
 
 MAX_RATES = 8
@@ -30,14 +31,6 @@ class CountField(forms.IntegerField):
             raise ValidationError(f"You entered “{text[:50]}”, {error}.") from error
 
 
-class PercentField(forms.FloatField):
-    """Typed as a percentage, cleaned to a fraction."""
-
-    def clean(self, value: Any) -> float:
-        percentage: float = super().clean(value)
-        return percentage / 100
-
-
 class RatesField(forms.CharField):
     def __init__(self, initial: str) -> None:
         super().__init__(
@@ -47,11 +40,11 @@ class RatesField(forms.CharField):
             help_text=f"2 to {MAX_RATES} rates, with commas between them. No policy is told them.",
         )
 
-    def clean(self, value: Any) -> list[float]:
+    def clean(self, value: Any) -> list[float | None]:
         parts = super().clean(value).replace("%", " ").replace(",", " ").split()
         if not 2 <= len(parts) <= MAX_RATES:
             raise ValidationError(f"Give 2 to {MAX_RATES} rates, such as 5, 6, 4.5.")
-        return [PercentField(min_value=0, max_value=100).clean(part) for part in parts]
+        return [PercentField().clean(part) for part in parts]
 
 
 class SplitField(forms.CharField):

@@ -6,7 +6,8 @@ from django.shortcuts import render
 
 from accounts.access import ProjectRequest, project_view
 from accounts.models import Project, Role
-from experiments.dashboard.tools.fields import CountField, PercentField, ToolForm
+from experiments.dashboard.forms.fields import PercentField
+from experiments.dashboard.tools.fields import CountField, ToolForm
 from experiments.stats import Plan, plan
 from experiments.stats.planner import PATIENCE_DAYS
 
@@ -15,10 +16,10 @@ OTHER_LIFTS = (0.5, 1, 1.5, 2, 3)  # Multiples of the one asked about.
 
 
 class PlannerForm(ToolForm):
-    rate = PercentField(label="Conversion rate today (%)", initial=5, min_value=0.001, max_value=99)
+    rate = PercentField(label="Conversion rate today", initial="5", min_value=0.001, max_value=99)
     lift = PercentField(
-        label="Lift to detect (%)",
-        initial=10,
+        label="Lift to detect",
+        initial="10",
         min_value=-99,
         max_value=1_000,
         help_text="Relative: 10 turns a rate of 5% into 5.5%.",

@@ -14,7 +14,8 @@ LOCKED_DOWN = {
 def build(hashed, extra=""):
     """The page as one deploy makes it."""
     return f"""
-    <nav class="css-{hashed}">{extra and '<a href="/new">New</a>'}<a href="/about">About</a><a href="/prices">Prices</a></nav>
+    <nav class="css-{hashed}">{extra and '<a href="/new">New</a>'}
+      <a href="/about">About</a><a href="/prices">Prices</a></nav>
     <main id="ember{hashed}9">{extra}
       <h1 class="Hero_title__{hashed} mt-4">Good coffee</h1>
       <p class="sc-{hashed} lead is-active">Roasted daily.</p><p>Small print.</p>
