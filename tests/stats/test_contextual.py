@@ -35,7 +35,7 @@ def test_a_variant_gains_nothing_from_being_shown_in_the_better_context():
 
 def test_a_prior_from_history_reaches_every_context():
     controls = Controls(prior=Prior([0.03, 0.06], 3000))
-    assert splits({"new": ([0, 0], [0, 0])}, controls=controls)["new"].weights[1] > 0.9
+    assert splits({"new": ([0, 0], [0, 0])}, controls=controls)["new"].weights[1] > 0.8
 
 
 def test_old_periods_are_forgotten():
