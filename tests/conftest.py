@@ -65,6 +65,8 @@ def make_experiment(project):
     def make(key="headline", variants=("a", "b"), *, start=True, project=project, **fields):
         variants = [{"key": v} if isinstance(v, str) else v for v in variants]
         fields = {"name": key.capitalize(), "goal": "signup"} | fields
+        for use in fields.get("goals", ()):
+            project.goals.get_or_create(key=use["goal"])
         experiment = lifecycle.create(project, by="tests", key=key, variants=variants, **fields)
         if start:
             lifecycle.start(experiment, by="tests")

@@ -1,7 +1,8 @@
 """A classical test: blind until its planned end, judged once, then frozen.
 
 Its sample is every visitor up to the end of the day (UTC) on which the planned number was
-reached, and it is judged when the last of them has had the whole conversion window.
+reached, and it is judged when the last of them has had the whole conversion window, or
+when someone finishes it. After a finish, visitors no longer see their own variants anyway.
 """
 
 from copy import deepcopy
@@ -43,8 +44,8 @@ def classical_results(
 
 
 def _due(experiment: Experiment, last_day: int) -> datetime:
-    closed = to_datetime((last_day + 1) * DAY)
-    return min(closed, experiment.finished_at or closed) + timedelta(days=experiment.window_days)
+    settled = to_datetime((last_day + 1) * DAY) + timedelta(days=experiment.window_days)
+    return min(settled, experiment.finished_at or settled)
 
 
 def _waiting(evidence: Evidence, planned: int) -> Json:

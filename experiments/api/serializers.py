@@ -49,7 +49,7 @@ class OtherGoalListSerializer(serializers.ListSerializer[Any]):
 
 
 class OtherGoalSerializer(ModelBody):
-    goal = key_field("The goal's key. An unknown goal is created.")
+    goal = key_field("The goal's key. A guardrail, or a goal with a limit, must exist.")
     role = serializers.ChoiceField(["secondary", "guardrail"], required=False)
 
     class Meta:

@@ -73,7 +73,8 @@ class Rates:
             here = dict(window.here) if window.number == time.time() // WINDOW_SECONDS else {}
             for name, spent in here.items():
                 slot = f"liftwise:rate:{window.number}:{name}"
-                pipeline.incrby(slot, spent - window.shared[name]).expire(slot, 2 * WINDOW_SECONDS)
+                pipeline.incrby(slot, spent - window.shared[name])
+                pipeline.expire(slot, 2 * WINDOW_SECONDS)
             try:
                 totals = pipeline.execute()[::2]
             except redis.RedisError as error:

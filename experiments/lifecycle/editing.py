@@ -40,7 +40,8 @@ def create(
     """A new draft.
 
     `goal` is the primary goal's key, and `goals` are the others, as {"goal", "role", "limit"}.
-    An unknown goal is created. Each of `variants` has a "key" and any of a variant's fields.
+    An unknown goal is created, except as a guardrail or with a limit.
+    Each of `variants` has a "key" and any of a variant's fields.
     """
     with changing_project(project):
         experiment = Experiment(project=project)

@@ -73,7 +73,8 @@ def set_other_goals(experiment: Experiment, given: Sequence[Mapping[str, Any]]) 
     moved = []
     for index, fields in enumerate(given):
         where = f"goals[{index}]."
-        goal = _goal_named(experiment.project, fields.get("goal", ""), f"{where}goal")
+        directed = fields.get("role") == Role.GUARDRAIL or fields.get("limit") is not None
+        goal = _goal_named(experiment.project, fields.get("goal", ""), f"{where}goal", directed)
         require(goal.key not in seen, f"{where}goal", f"“{goal.key}” is listed twice.")
         seen.add(goal.key)
         use = stored.pop(goal.key, None) or ExperimentGoal(experiment=experiment, goal=goal)
@@ -95,13 +96,16 @@ def set_other_goals(experiment: Experiment, given: Sequence[Mapping[str, Any]]) 
         _recount(experiment.project, [key for goal in moved for key in goal.parts or [goal.key]])
 
 
-def _goal_named(project: Project, key: str, field: str) -> Goal:
-    """The project's goal with this key, created if it is new."""
+def _goal_named(project: Project, key: str, field: str, directed: bool = False) -> Goal:
+    """The project's goal with this key. A new one is created, unless its direction matters."""
     try:
         validate_key(key)
     except ValidationError as error:
         raise ValidationError({field: error.messages}) from None
-    return project.goals.get_or_create(key=key)[0]
+    goal, created = project.goals.get_or_create(key=key)
+    cause = f"A guardrail or a limit needs to know whether lower is better. Define “{key}” first."
+    require(not (created and directed), field, cause)
+    return goal
 
 
 def _mixes_with(goal: Goal) -> list[Goal]:

@@ -1,4 +1,5 @@
 import secrets
+from typing import Any
 
 from django.core.exceptions import ValidationError
 from django.db import models
@@ -29,7 +30,7 @@ def _prose() -> "models.TextField[str, str]":
 
 
 def _optional(
-    validators: list[object], help_text: str
+    validators: list[Any], help_text: str
 ) -> "models.FloatField[float | None, float | None]":
     return models.FloatField(null=True, blank=True, validators=validators, help_text=help_text)
 

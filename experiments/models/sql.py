@@ -111,6 +111,7 @@ def _insert_sql(model: type[Model], fields: tuple[str, ...], vendor: str) -> str
 def _items(model: type[Model], fields: tuple[str, ...], array: str) -> list[str]:
     """SQL for each item of a JSON array that holds values of these fields."""
     if connection.vendor == "postgresql":
-        types = {f.attname: f.cast_db_type(connection) for f in model._meta.concrete_fields}
+        stored: Sequence[Any] = model._meta.concrete_fields
+        types = {field.attname: field.cast_db_type(connection) for field in stored}
         return [f"({array}::jsonb ->> {at})::{types[name]}" for at, name in enumerate(fields)]
     return [f"json_extract({array}, '$[{at}]')" for at in range(len(fields))]

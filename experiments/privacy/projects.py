@@ -81,8 +81,8 @@ def _records(project: Project) -> Iterator[tuple[str, Row]]:
     recipients = Recipient.objects.filter(campaign__experiment__project=project)
     columns = ("visitor", "address", "fields", "status", "wave", "sent_at", *Recipient.FLAGS)
     yield from (("recipients", row) for row in _pages(recipients, columns))
-    columns = ("address", "reason", "created_at")
-    yield from (("suppressions", row) for row in _pages(project.suppressions.all(), columns))
+    kept = ("address", "reason", "created_at")
+    yield from (("suppressions", row) for row in _pages(project.suppressions.all(), kept))
 
 
 def _pages(rows: QuerySet[Any], columns: tuple[str, ...]) -> Iterable[Row]:

@@ -9,13 +9,19 @@ from django.conf import settings
 django.setup()
 
 from experiments.delivery import collector, pages, ranking, routes  # noqa: E402
-from experiments.delivery.app import App, LeanApp, Message, Receive, Send  # noqa: E402
+from experiments.delivery.app import App, Endpoint, LeanApp, Message, Receive, Send  # noqa: E402
 from experiments.delivery.rates import RATES  # noqa: E402
 from experiments.integrations import openfeature  # noqa: E402
 from liftwise.django_app import DjangoApp  # noqa: E402
 from liftwise.timer import Timer  # noqa: E402
 
-ENDPOINTS = [*routes.ROUTES, collector.ROUTE, *pages.PAGES, *openfeature.ROUTES, *ranking.ROUTES]
+ENDPOINTS: list[Endpoint] = [
+    *routes.ROUTES,
+    collector.ROUTE,
+    *pages.PAGES,
+    *openfeature.ROUTES,
+    *ranking.ROUTES,
+]
 _django = DjangoApp()
 
 

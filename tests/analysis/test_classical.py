@@ -54,6 +54,12 @@ def test_is_judged_on_the_planned_visitors_alone_and_only_once(classical):
     assert len(notices(classical, "verdict")) == 1
 
 
+def test_finishing_with_the_planned_visitors_brings_the_verdict(classical):
+    feed(classical, [1000, 1000], [50, 90])
+    lifecycle.finish(classical, by="tests")
+    assert refresh(classical)["verdict"]["winner"] == "b"
+
+
 def test_stopping_early_gives_no_verdict(classical, wait):
     feed(classical, [500, 500], [10, 100])
     lifecycle.finish(classical, by="tests")

@@ -13,7 +13,8 @@ def test_a_new_experiment_is_a_server_assigned_draft_with_equal_weights(api):
     assert api.get("experiments/hero").json() == made
 
 
-def test_every_setting_is_stored_and_read_back(api):
+def test_every_setting_is_stored_and_read_back(api, project):
+    project.goals.create(key="unsubscribe", lower_is_better=True)
     settings = {
         "mode": "thompson",
         "assigned_by": "browser",

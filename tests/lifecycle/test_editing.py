@@ -29,7 +29,6 @@ def edit(experiment, **fields):
         ({"goal": ""}, "goal"),
         ({"traffic": 1.5}, "traffic"),
         ({"mode": "thompson", "planned_visitors": 1_000}, "planned_visitors"),
-        ({"goals": [{"goal": "signup"}]}, "goals[0].goal"),
         ({"status": "running"}, "status"),
     ],
 )
@@ -39,6 +38,15 @@ def test_an_impossible_experiment_is_refused_by_field(make_experiment, fields, n
     assert list(refusal.value.message_dict) == [named]
     assert not Experiment.objects.exists()
     assert not Goal.objects.exists()
+
+
+@pytest.mark.parametrize(
+    "use", [{"goal": "signup"}, {"goal": "new", "role": "guardrail"}, {"goal": "new", "limit": 0.1}]
+)
+def test_a_goal_is_listed_once_and_its_direction_is_never_guessed(make_experiment, use):
+    with pytest.raises(ValidationError) as refusal:
+        edit(make_experiment(), goals=[use])
+    assert list(refusal.value.message_dict) == ["goals[0].goal"]
 
 
 def test_weights_are_relative_and_an_edit_adds_an_allocation(make_experiment):

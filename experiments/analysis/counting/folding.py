@@ -4,6 +4,7 @@ import logging
 import random
 import time
 from collections.abc import Iterable
+from typing import cast
 
 from django.db import OperationalError, transaction
 from django.db.models import Max, QuerySet
@@ -102,7 +103,7 @@ def add_arrivals(change: delta.Delta, backlog: QuerySet[Backlog]) -> list[int]:
         backlog.exclude(arrivals=None).order_by("id").values_list("id", "arrivals")
     ):
         ids.append(id_)
-        change.add_arrivals(msgpack.decode(arrivals))
+        change.add_arrivals(msgpack.decode(cast(bytes, arrivals)))
     return ids
 
 

@@ -1,5 +1,7 @@
 """Deleting raw rows, so that the counts still equal a recount of those that stay."""
 
+from typing import Any
+
 from django.db import transaction
 from django.db.models import CharField, QuerySet, Value
 from django.db.models.functions import Cast, Concat
@@ -85,7 +87,7 @@ def _drop_exposures(exposures: QuerySet[Exposure]) -> None:
 
 @transaction.atomic
 def _drop_events(project_id: int, events: QuerySet[Event]) -> None:
-    refunded = list(events.exclude(refunds=None).values_list("goal", "refunds"))
+    refunded: list[Any] = list(events.exclude(refunds=None).values_list("goal", "refunds"))
     events.delete()
     Backlog.revisit(project_id, buyers(project_id, refunded))
 

@@ -152,7 +152,7 @@ def _classical(report: Json) -> tuple[str, str]:
     if classical["judged_after"]:
         day = datetime.fromisoformat(classical["judged_after"])
         known = f"This classical test has its {planned} and is waiting for their conversions"
-        return known, f"so come back on {day.day} {day:%B %Y} for its one verdict"
+        return known, f"so come back on {day.day} {day:%B %Y} for its one verdict, or finish it"
     if report["experiment"]["status"] == "finished":
         return f"There is no verdict, as this classical test fell short of its {planned}", FINISHED
     known = f"This classical test has {report['visitors']:,} of its {planned}"

@@ -99,10 +99,10 @@ def delete_project(request: ProjectRequest, project: Project) -> HttpResponseBas
 
 
 def _page(request: ProjectRequest, **posted: forms.Form) -> HttpResponseBase:
-    kept = Retention.objects.filter(project=request.project).values("days").first()
+    kept = Retention.objects.filter(project=request.project).values_list("days", flat=True).first()
     blank = {
         "person": PersonForm(),
-        "retention": RetentionForm(initial=kept),
+        "retention": RetentionForm(initial={"days": kept}),
         "deletion": DeletionForm(),
     }
     return render(request, "privacy/settings.html", blank | posted)

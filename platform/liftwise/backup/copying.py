@@ -15,7 +15,7 @@ from experiments.models import Lease
 
 PASSING = (CacheEntry, Lease)  # These describe running processes, not data.
 # Fields that both drivers take just as the ORM reads them.
-_PLAIN = models.IntegerField | models.FloatField | models.CharField | models.BooleanField
+_PLAIN = (models.IntegerField, models.FloatField, models.CharField, models.BooleanField)
 _BATCH = 5_000
 
 
