@@ -47,9 +47,12 @@ def _currencies() -> list[tuple[str, str]]:
 class NewProjectForm(forms.ModelForm[Project]):
     time_zone = forms.ChoiceField(
         choices=lambda: [(zone, zone.replace("_", " ")) for zone in time_zones()],
+        initial="UTC",
         help_text="Times are shown and typed in this zone.",
     )
-    currency = forms.ChoiceField(choices=_currencies, help_text="Of the values that goals report.")
+    currency = forms.ChoiceField(
+        choices=_currencies, initial="USD", help_text="Of the values that goals report."
+    )
     requires_consent = forms.TypedChoiceField(
         label="Must visitors consent first?",
         choices=[

@@ -98,7 +98,8 @@ def test_the_dashboard_and_the_admin_refuse_the_same_settings(
 
 def test_a_new_project_has_to_say_whether_it_needs_consent(signed_in, project):
     url = reverse("accounts:new_project", args=[project.organisation_id])
-    assert signed_in.get(url).context["form"]["requires_consent"].value() is None
+    form = signed_in.get(url).context["form"]
+    assert [field.value() for field in form] == [None, "UTC", "USD", None]
     page = signed_in.post(url, VALID | {"requires_consent": ""})
     assert list(page.context["form"].errors) == ["requires_consent"]
     signed_in.post(url, VALID | {"name": "Blog", "requires_consent": "True"})
