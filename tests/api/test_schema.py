@@ -1,3 +1,4 @@
+import os
 import re
 
 import pytest
@@ -14,7 +15,7 @@ from experiments.analysis.refresh import refresh
 from experiments.delivery.http import Route
 from tests.support.axe import assert_accessible
 
-EXAMPLES = 4
+EXAMPLES = int(os.environ.get("FUZZ_EXAMPLES", 4))  # For each operation.
 CHECKS = [
     not_a_server_error,
     checks.status_code_conformance,
