@@ -1,6 +1,8 @@
 """The lean ASGI app. What it has no route for goes on to Django."""
 
+import asyncio
 import re
+import time
 from collections.abc import Awaitable, Callable, Sequence
 from functools import lru_cache
 from typing import Any
@@ -8,10 +10,11 @@ from typing import Any
 import msgspec
 
 from accounts.models import ApiKey
+from experiments.delivery import cache
 from experiments.delivery.admission import Admission
 from experiments.delivery.batcher import Batcher
 from experiments.delivery.commit import Job, commit
-from experiments.delivery.http import JSON, Call, Page, Request, Response, Route
+from experiments.delivery.http import JSON, SMALL_BODY, Call, Page, Request, Response, Route
 from experiments.delivery.rates import RATES
 from experiments.delivery.refusal import Refusal
 
@@ -27,6 +30,8 @@ _PREFLIGHT = [
     (b"access-control-allow-headers", b"authorization, content-type, if-none-match"),
     (b"access-control-max-age", b"86400"),
 ]
+BODY_SECONDS = 300
+_KEY_CHECK: Route[Any] = Route("", id, lambda _, calls: [None] * len(calls), True, writes=False)
 _encode = msgspec.json.Encoder().encode
 
 
@@ -69,17 +74,25 @@ class LeanApp:
         if method != "POST":
             return _wrong_method(method, "POST")
         key, secret = _key_of(request)
-        chunks: list[bytes] = []
-        size = await read_body(request.headers, receive, endpoint.max_body, chunks.append)
-        request.body = b"".join(chunks)
+        declared = request.headers.get(b"content-length")
+        size = min(int(declared or SMALL_BODY), endpoint.max_body)
         RATES.count(key, secret, size)
+        if endpoint.max_body > SMALL_BODY and cache.last_known(key) is None:
+            # Nobody gets a large body read and parsed without a valid key.
+            job = Job(_KEY_CHECK, key, None, Call(None, secret))
+            if refusal := await self._writer.submit(job):
+                return refused(refusal)
         self._admission.enter(key, secret, size)
         try:
+            chunks: list[bytes] = []
+            await read_body(request.headers, receive, endpoint.max_body, chunks.append)
+            request.body = b"".join(chunks)
             origin = request.header(b"origin")
             from_page = origin or "public_key" in request.params
             call = Call(endpoint.parse(request), secret)
-            job = Job(endpoint, key, origin if from_page else None, call)
-            answer = await self._writer.submit(job)
+            answer = await self._writer.submit(
+                Job(endpoint, key, origin if from_page else None, call)
+            )
         finally:
             self._admission.leave(key, size)
         if isinstance(answer, Refusal):
@@ -92,8 +105,12 @@ async def read_body(
 ) -> int:
     """Pass the body to `write`, and return its size."""
     declared, size, more = int(headers.get(b"content-length", 0)), 0, True
+    deadline = time.monotonic() + BODY_SECONDS
     while more and max(declared, size) <= limit:
-        message = await receive()
+        if size and size != declared:  # Most bodies come in one piece, and need no timer.
+            message = await _in_time(receive, deadline)
+        else:
+            message = await receive()
         if message["type"] == "http.disconnect":
             raise Refusal(400, None, "The body was cut short.")
         write(message["body"])
@@ -102,6 +119,13 @@ async def read_body(
     if max(declared, size) > limit:
         raise Refusal(413, None, f"The body can be at most {limit:,} bytes.")
     return size
+
+
+async def _in_time(receive: Receive, deadline: float) -> Message:
+    try:
+        return await asyncio.wait_for(receive(), deadline - time.monotonic())
+    except TimeoutError:
+        raise Refusal(408, None, f"The body took over {BODY_SECONDS} seconds to arrive.") from None
 
 
 async def respond(send: Send, response: Response) -> None:

@@ -1,5 +1,6 @@
 """This process's copies of projects' configurations, found by key."""
 
+import threading
 from collections.abc import Collection
 
 from django.db.models import Q
@@ -10,6 +11,7 @@ from experiments.models import sql
 
 _projects: dict[str, int] = {}  # By public key, and by a secret key's digest.
 _configs: dict[int, ProjectConfig] = {}
+_reloading = threading.Lock()
 
 
 def last_known(key: str) -> ProjectConfig | None:
@@ -36,10 +38,16 @@ def _refresh(project_ids: set[int]) -> None:
     for project_id in project_ids:
         old = _configs.get(project_id)
         if old is None or old.version != versions.get(project_id):
-            _replace(project_id, old, load(project_id) if project_id in versions else None)
+            with _reloading:
+                _reload(project_id)
 
 
-def _replace(project_id: int, old: ProjectConfig | None, new: ProjectConfig | None) -> None:
+def _reload(project_id: int) -> None:
+    old = _configs.get(project_id)
+    try:
+        new = load(project_id)
+    except Project.DoesNotExist:
+        new = None
     valid = {new.public_key, *new.secret_keys} if new else set()
     for key in {old.public_key, *old.secret_keys} - valid if old else ():
         _projects.pop(key, None)

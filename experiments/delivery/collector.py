@@ -133,7 +133,9 @@ def _event(config: ProjectConfig, row: EventReport, time: int) -> store.EventRow
 
 
 def _link(config: ProjectConfig, linking: list[tuple[Receipt, int, LinkReport]]) -> None:
-    refusals = links.link(config.id, [(row.visitor, row.user) for _, _, row in linking])
+    refusals = links.link(
+        config.id, [links.Pair(row.visitor, row.user, False) for _, _, row in linking]
+    )
     live = [
         experiment
         for experiment in config.experiments.values()

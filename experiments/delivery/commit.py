@@ -2,7 +2,8 @@
 
 import logging
 from collections import defaultdict
-from typing import Any, NamedTuple
+from collections.abc import Callable
+from typing import Any, NamedTuple, TypeVar
 
 from django.db import IntegrityError, InterfaceError, OperationalError, connection, transaction
 
@@ -14,7 +15,10 @@ from experiments.models import Signal
 
 logger = logging.getLogger(__name__)
 
+_T = TypeVar("_T")
+
 RACE_ATTEMPTS = 5
+_DEADLOCK = "40P01"
 UNAVAILABLE = Refusal(503, None, "The database cannot take this now. Send the request again.")
 
 
@@ -28,7 +32,7 @@ class Job(NamedTuple):
 def commit(jobs: list[Job]) -> list[Any]:
     """Each job's answer, once it is durable."""
     try:
-        return _commit_despite_races(jobs)
+        return despite_races(lambda: _commit(jobs))
     except (OperationalError, InterfaceError) as error:
         logger.warning("The database refused a commit: %s", error)
         connection.close()  # The next batch starts on a new connection.
@@ -41,13 +45,17 @@ def commit(jobs: list[Job]) -> list[Any]:
         return commit(jobs[:half]) + commit(jobs[half:])
 
 
-def _commit_despite_races(jobs: list[Job]) -> list[Any]:
+def despite_races(write: Callable[[], _T]) -> _T:
+    """Run a transaction again if another server enrolled the same visitor first, or deadlocked."""
     for _ in range(RACE_ATTEMPTS - 1):
         try:
-            return _commit(jobs)
+            return write()
         except IntegrityError:
-            continue  # Another server enrolled the same visitor first. Its answer is visible now.
-    return _commit(jobs)
+            continue
+        except OperationalError as error:
+            if getattr(error.__cause__, "sqlstate", None) != _DEADLOCK:
+                raise
+    return write()
 
 
 def _commit(jobs: list[Job]) -> list[Any]:
@@ -59,7 +67,7 @@ def _commit(jobs: list[Job]) -> list[Any]:
             groups[configs[job.key], job.route].append(index)
     if groups:
         with transaction.atomic():
-            # Every server takes its locks in this order.
+            # The same order on every server makes deadlocks rare.
             for config, route in sorted(groups, key=lambda group: (group[0].id, group[1].path)):
                 indexes = groups[config, route]
                 handled = route.handle(config, [jobs[index].call for index in indexes])

@@ -52,7 +52,7 @@ class ExperimentConfig:
     context_by: list[str]
     variants: list[VariantConfig]
     rollout: VariantConfig | None
-    allocations: dict[str, AllocationConfig]  # The current ones, by context.
+    allocations: dict[str, AllocationConfig]  # In force, by context. None once finished.
     started_at: int | None
     finished_at: int | None
 
@@ -93,6 +93,7 @@ class ProjectConfig:
 
 
 def load(project_id: int) -> ProjectConfig:
+    """Raises Project.DoesNotExist."""
     while True:
         config = _read(Project.objects.get(pk=project_id))
         # A change that commits between the queries would leave a mix of two versions.
@@ -102,7 +103,8 @@ def load(project_id: int) -> ProjectConfig:
 
 def _read(project: Project) -> ProjectConfig:
     allocations: dict[int, dict[str, AllocationConfig]] = defaultdict(dict)
-    for row in Allocation.objects.filter(experiment__project=project).current():
+    live = project.experiments.filter(status__in=("running", "paused"))
+    for row in Allocation.objects.filter(experiment__in=live).current():
         allocations[row.experiment_id][row.context] = AllocationConfig(row.pk, row.weights)
     experiments = {
         experiment.key: _experiment(experiment, allocations[experiment.pk])

@@ -19,4 +19,4 @@ def checked(config: ProjectConfig, row: EventRow, *, secret: bool) -> EventRow:
             raise Refusal(400, "id", "A refund needs an id of its own, not that of its purchase.")
         if (row.value or 0) < 0:
             raise Refusal(400, "value", "Give the amount refunded as a positive number.")
-    return row
+    return row if secret else row._replace(public=True)

@@ -59,7 +59,7 @@ def report(config: ProjectConfig, reports: Sequence[Shown]) -> None:
     ids = {row.standing.visitor for row in reports}
     roll = Roll(config.id, ids, {row.experiment.id for row in reports})
     conflicts = set()
-    for experiment, standing, segment in reports:
+    for experiment, standing, segment in sorted(reports, key=lambda row: row.standing.time):
         stored = roll.variant_of_id(experiment, standing.visitor)
         if stored is None and config.enrolling:
             roll.enrol(experiment, standing, segment)

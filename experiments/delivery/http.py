@@ -10,6 +10,7 @@ from experiments.delivery.config import ProjectConfig
 
 _T = TypeVar("_T")
 Headers = Sequence[tuple[bytes, bytes]]
+SMALL_BODY = 65_536
 JSON: Headers = [(b"content-type", b"application/json"), (b"cache-control", b"no-store")]
 
 
@@ -50,7 +51,7 @@ class Route(Generic[_T]):
     handle: Callable[[ProjectConfig, list[Call[_T]]], Sequence[Any]]
     public: bool = False  # Whether the public key may call it.
     writes: bool = True  # Whether a read-only key may not.
-    max_body: int = 65_536
+    max_body: int = SMALL_BODY
 
 
 @dataclass(frozen=True, eq=False)

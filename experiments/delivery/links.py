@@ -2,40 +2,53 @@
 
 from collections import defaultdict
 from collections.abc import Sequence
+from typing import NamedTuple
 
 from django.db import connection
 
 from experiments.delivery.refusal import Refusal
 from experiments.models import Alias, Backlog, sql
+from experiments.models.campaign import Recipient
 from experiments.models.fields import now_micros
 
 MAX_LINKS = 100
 _LOCK_SPACE = 0x4C696E6B
 
 
-def link(project_id: int, pairs: Sequence[tuple[str, str]]) -> list[Refusal | None]:
-    """Make each (visitor, user) one visitor, or say why not. Call it inside a transaction."""
+class Pair(NamedTuple):
+    visitor: str
+    user: str
+    secret: bool  # Whether a secret key asks.
+
+
+def link(project_id: int, pairs: Sequence[Pair]) -> list[Refusal | None]:
+    """Make each pair one visitor, or say why not. Call it inside a transaction."""
     if not pairs:
         return []
     if connection.vendor == "postgresql":  # SQLite has one writer at a time anyway.
         sql.fetch("SELECT pg_advisory_xact_lock(%s, %s)", [_LOCK_SPACE, project_id])
-    links = _Links(project_id, {id_ for pair in pairs for id_ in pair})
-    refusals = [links.add(visitor, user) for visitor, user in pairs]
+    links = _Links(project_id, {id_ for pair in pairs for id_ in pair[:2]})
+    refusals = [links.add(*pair) for pair in pairs]
     links.save()
     return refusals
+
+
+def _has_browsers(ids: list[str]) -> bool:
+    """An anonymous id may have email recipients linked to it, but no other id."""
+    return bool(ids) and Recipient.objects.filter(visitor__in=ids).count() < len(ids)
 
 
 class _Links:
     def __init__(self, project_id: int, ids: set[str]) -> None:
         self._project_id = project_id
-        self._roots = {id_: root for id_, (root, _) in Alias.around(project_id, ids).items()}
+        self._roots = Alias.roots(project_id, ids)
         self._members: dict[str, list[str]] = defaultdict(list)
         for id_, root in self._roots.items():
             self._members[root].append(id_)
         self._added: dict[str, str] = {}
         self._moved: set[str] = set()
 
-    def add(self, visitor: str, user: str) -> Refusal | None:
+    def add(self, visitor: str, user: str, secret: bool) -> Refusal | None:
         root = self._roots.get(user, user)
         if self._roots.get(visitor, visitor) == root:
             return None
@@ -44,6 +57,10 @@ class _Links:
                 409,
                 "visitor",
                 "This id already belongs to another user. Give the visitor a new id.",
+            )
+        if not secret and _has_browsers(self._members[visitor]):
+            return Refusal(
+                409, "visitor", "This is a user's id. Only a secret key can merge users."
             )
         if len(self._members[root]) + len(self._members[visitor]) >= MAX_LINKS:
             return Refusal(409, "user", f"A user can have at most {MAX_LINKS} linked ids.")

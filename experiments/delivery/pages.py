@@ -83,7 +83,10 @@ def _update(keys: list[str]) -> list[bool]:
         return [False] * len(keys)
     for key in wanted:
         if key in configs and configs[key].public_key == key:
-            _scripts[key] = _built(configs[key])
+            try:
+                _scripts[key] = _built(configs[key])
+            except Exception:
+                logger.exception("The script of project %s cannot be built", configs[key].id)
         else:
             _scripts.pop(key, None)
     return [True] * len(keys)

@@ -57,11 +57,16 @@ def read_json(body: bytes) -> Any:
 
 
 def convert(data: Any, shape: type[_T]) -> _T:
-    check_storable(data)
+    """The shape is checked first, since that refuses an oversized list without walking it."""
     try:
-        return msgspec.convert(data, shape)
+        converted = msgspec.convert(data, shape)
     except msgspec.ValidationError as error:
         raise _explained(str(error)) from None
+    except UnicodeError:
+        check_storable(data)  # It names the field.
+        raise
+    check_storable(data)
+    return converted
 
 
 def micros_of(time: datetime | None) -> int:
@@ -111,6 +116,10 @@ def _explained(error: str) -> Refusal:
         return refusal.within(path) if path else refusal
     if "matching regex" in cause:
         return Refusal(400, path, KEY_RULE)
+    if re.match("Expected `float` [<>]=", cause):
+        bound = float(cause.split()[-1])
+        side = "most" if "<" in cause else "least"
+        return Refusal(400, path, f"Give a finite number of at {side} {bound:,.0f}.")
     if "datetime" in cause:
         return Refusal(400, path, "Give a real time with an offset, as in 2030-01-31T09:00:00Z.")
     return Refusal(400, path or None, f"{cause[:200]}.".replace("`", ""))

@@ -25,17 +25,17 @@ class Standing(NamedTuple):
 class Roll:
     def __init__(self, project_id: int, ids: set[str], experiment_ids: Collection[int]) -> None:
         self._project_id = project_id
-        self._roots = {id_: root for id_, (root, _) in Alias.around(project_id, ids).items()}
+        self._roots = Alias.roots(project_id, ids)
         self._first: dict[tuple[int, str], Standing] = {}
         self._exposed: dict[tuple[int, str], int] = {}
         self._new: list[store.ExposureRow] = []
         listed = ", ".join(map(str, experiment_ids)) or "0"
-        for experiment_id, *standing in sql.lookup(
+        for experiment_id, *standing in sql.of_visitors(
             Exposure,
-            "t.experiment_id, t.time, t.visitor, t.variant, t.allocation_id",
-            f"t.project_id = {project_id:d} AND t.visitor = k.value"
-            f" AND t.experiment_id + 0 IN ({listed})",  # + 0: filter, do not probe for each.
+            ("experiment_id", "time", "visitor", "variant", "allocation_id"),
+            project_id,
             ids.union(self._roots, self._roots.values()),
+            f"t.experiment_id + 0 IN ({listed})",  # + 0: filter, do not probe for each.
         ):
             self._remember(experiment_id, Standing(*standing))
 

@@ -92,7 +92,7 @@ def _decide(config: ProjectConfig, calls: list[Call[Decide]]) -> list[Any]:
 
 
 def _identify(config: ProjectConfig, calls: list[Call[Identify]]) -> list[Any]:
-    pairs = [(call.data.visitor, call.data.user) for call in calls]
+    pairs = [links.Pair(call.data.visitor, call.data.user, call.secret) for call in calls]
     return [refusal or Linked() for refusal in links.link(config.id, pairs)]
 
 

@@ -8,6 +8,7 @@ from experiments.delivery.config import ProjectConfig
 from experiments.models import Signal
 
 QUIET_SECONDS = 5
+QUIET_SECONDS_IN_PREVIEWS = 0.25
 MAX_DETAIL = 1_000
 
 
@@ -18,9 +19,9 @@ def note(config: ProjectConfig, kind: str, subject: str, detail: str) -> None:
     if subject and not (experiment and experiment.variant(variant)):
         return
     name, now = ("signal", kind, subject), time.monotonic()
-    if kind != Signal.Kind.SELECTOR and now < config.memo.get(name, 0):
+    if now < config.memo.get(name, 0):
         return
-    config.memo[name] = now + QUIET_SECONDS
+    config.memo[name] = now + (QUIET_SECONDS_IN_PREVIEWS if kind == "selector" else QUIET_SECONDS)
     signal = Signal(
         project_id=config.id,
         kind=kind,

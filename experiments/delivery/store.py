@@ -10,6 +10,11 @@ from experiments.models import Backlog, Event, Exposure, sql
 from experiments.models.backlog import MAX_WORK
 from experiments.models.fields import DAY
 
+_EVENTS = Event._meta.db_table
+_ON_REPEAT = f"""ON CONFLICT (project_id, goal, key) DO UPDATE SET value = excluded.value, public = false
+    WHERE {_EVENTS}.public AND NOT excluded.public AND excluded.value IS NOT NULL
+    AND excluded.refunds IS NULL"""
+
 
 class ExposureRow(NamedTuple):
     project_id: int
@@ -30,6 +35,7 @@ class EventRow(NamedTuple):
     value: float | None = None
     refunds: str | None = None
     item: str | None = None
+    public: bool = False
 
 
 @transaction.atomic(savepoint=False)
@@ -55,11 +61,19 @@ def add_exposures(rows: Sequence[ExposureRow]) -> None:
 
 @transaction.atomic(savepoint=False)
 def add_events(rows: Sequence[EventRow]) -> None:
-    """Store one project's events. Of those with the same goal and key, the first stays."""
-    rows = sorted(rows, key=lambda row: (row.goal, row.key or ""))
+    """Store one project's events.
+
+    Of those with the same goal and key the first stays, but a server's value replaces a browser's.
+    """
+    keyed = {(row.goal, row.key): row for row in reversed(rows) if row.key and row.public}
+    keyed |= {(row.goal, row.key): row for row in reversed(rows) if row.key and not row.public}
+    rows = [row for row in rows if not row.key] + [keyed[name] for name in sorted(keyed)]
     for start in range(0, len(rows), MAX_WORK):
         chunk = rows[start : start + MAX_WORK]
-        sql.insert(Event, EventRow._fields, chunk, "ON CONFLICT DO NOTHING")
-        refunded = [(row.goal, row.refunds) for row in chunk if row.refunds]
-        visitors = list({row.visitor for row in chunk})
-        Backlog.note(chunk[0].project_id, visitors, refunded=refunded)
+        sql.insert(Event, EventRow._fields, chunk, _ON_REPEAT)
+        repriced = [
+            (row.goal, key)
+            for row in chunk
+            if not row.public and (key := row.refunds or (row.value is not None and row.key))
+        ]
+        Backlog.note(chunk[0].project_id, list({row.visitor for row in chunk}), repriced=repriced)

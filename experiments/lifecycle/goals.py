@@ -8,7 +8,16 @@ from django.core.exceptions import ValidationError
 from accounts.models import AuditEntry, Project
 from experiments.lifecycle.rules import assign, check_fields, require
 from experiments.lifecycle.transaction import StateError, changing_project
-from experiments.models import Backlog, Event, Experiment, ExperimentGoal, Goal, Report
+from experiments.models import (
+    Backlog,
+    Count,
+    Event,
+    Experiment,
+    ExperimentGoal,
+    Goal,
+    Ledger,
+    Report,
+)
 from experiments.models.fields import validate_key
 
 MAX_GOALS_PER_EXPERIMENT = 20
@@ -40,7 +49,7 @@ def save_goal(project: Project, goal: Goal | None = None, *, by: str, **fields: 
 def delete_goal(goal: Goal, *, by: str) -> None:
     """Its events are kept."""
     with changing_project(goal.project):
-        users = [*(use.experiment for use in goal.uses.all()[:1]), *_mixes_with(goal)]
+        users = [*(use.experiment for use in goal.uses.all()[:1]), *mixes_with(goal)]
         if users:
             raise StateError(f"The goal “{goal.key}” is used by “{users[0]}”.")
         AuditEntry.record(goal.project, by, f"deleted goal “{goal.key}”")
@@ -87,12 +96,13 @@ def set_other_goals(experiment: Experiment, given: Sequence[Mapping[str, Any]]) 
             "The limit is a conversion rate, so it must be below 100%.",
         )
         if not use.pk:
+            _require_raw_rows(experiment.project, [experiment.pk], f"{where}goal")
             moved.append(goal)
         use.save(update_fields=["role", "limit"] if use.pk else None)
     for use in stored.values():
         moved.append(use.goal)
         use.delete()
-    if not experiment.is_draft:
+    if moved and not experiment.is_draft:
         _recount(experiment.project, [key for goal in moved for key in goal.parts or [goal.key]])
 
 
@@ -108,7 +118,7 @@ def _goal_named(project: Project, key: str, field: str, directed: bool = False) 
     return goal
 
 
-def _mixes_with(goal: Goal) -> list[Goal]:
+def mixes_with(goal: Goal) -> list[Goal]:
     return [mix for mix in goal.project.goals.filter(kind=Goal.Kind.MIX) if goal.key in mix.parts]
 
 
@@ -126,24 +136,34 @@ def _check_goal(goal: Goal) -> None:
         return
     require(goal.parts, "parts", "A mix needs at least one goal.")
     require(not goal.trigger, "trigger", "A mix fires with its parts, not by itself.")
-    nested = others.filter(key__in=goal.parts, kind=Goal.Kind.MIX) or _mixes_with(goal)
+    nested = others.filter(key__in=goal.parts, kind=Goal.Kind.MIX) or mixes_with(goal)
     require(not nested and goal.key not in goal.parts, "parts", "A mix cannot contain a mix.")
 
 
 def _redefine(goal: Goal, changed: list[str], old_parts: list[str]) -> None:
-    uses = ExperimentGoal.objects.filter(goal__in=[goal, *_mixes_with(goal)])
+    uses = ExperimentGoal.objects.filter(goal__in=[goal, *mixes_with(goal)])
     started = uses.exclude(experiment__status=Experiment.Status.DRAFT)
     require(
         not started.filter(role=Role.PRIMARY, experiment__planned_visitors__isnull=False),
         next(field for field in changed if field in MEANING),
         "A classical test is judged on this goal, so its meaning is locked. Make a new goal.",
     )
-    Report.objects.filter(experiment__in=uses.values("experiment")).outdate()
     if started.exists() and {"kind", "parts"} & set(changed):
+        _require_raw_rows(goal.project, started.values_list("experiment", flat=True), "kind")
         uses.update(cap=None, cap_converters=0)
         _recount(goal.project, [goal.key, *goal.parts, *old_parts])
+    Report.objects.filter(experiment__in=uses.values("experiment")).outdate()
+
+
+def _require_raw_rows(project: Project, experiment_ids: Iterable[int], field: str) -> None:
+    sealed = Count.objects.filter(
+        experiment__in=experiment_ids, day__lt=Ledger.horizon_of(project.pk)
+    )
+    cause = "Events have passed the retention time, so earlier visitors cannot be counted anew."
+    require(not sealed.exists(), field, cause)
 
 
 def _recount(project: Project, keys: Iterable[str]) -> None:
+    Ledger.claim(project.pk)  # A fold that read the old goals is now thrown away.
     events = Event.objects.filter(project=project, goal__in=set(keys))
     Backlog.revisit(project.pk, events.values_list("visitor", flat=True).distinct().iterator())

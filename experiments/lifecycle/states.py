@@ -34,6 +34,8 @@ def pause(experiment: Experiment, *, by: str) -> None:
     """Show everyone the control. Visitors get their own variants back on resuming."""
     with changing(experiment):
         _require_live(experiment, "paused")
+        if experiment.is_holdout:
+            raise StateError("A pause would let the held-out into experiments. Finish it instead.")
         _enter(experiment, Status.PAUSED, by, "paused")
 
 

@@ -25,7 +25,9 @@ class Backlog(models.Model):
     size = models.IntegerField()
     # MessagePack lists.
     visitors = models.BinaryField()  # Whose outcomes may have changed.
-    refunded = models.BinaryField()  # The goal and key of each refunded purchase.
+    repriced = (
+        models.BinaryField()
+    )  # The goal and key of each purchase whose value may have changed.
     arrivals = models.BinaryField(null=True)  # NULL once they are counted.
 
     class Meta:
@@ -40,13 +42,13 @@ class Backlog(models.Model):
         project_id: int,
         visitors: Sequence[str],
         *,
-        refunded: Sequence[tuple[str, str]] = (),
+        repriced: Sequence[tuple[str, str]] = (),
         arrivals: Sequence[Arrival] = (),
     ) -> None:
-        lists = [msgpack.encode(visitors), msgpack.encode(refunded)]
+        lists = [msgpack.encode(visitors), msgpack.encode(repriced)]
         with connection.cursor() as cursor:
             cursor.execute(
-                f"INSERT INTO {cls._meta.db_table} (project_id, size, visitors, refunded, arrivals)"
+                f"INSERT INTO {cls._meta.db_table} (project_id, size, visitors, repriced, arrivals)"
                 " VALUES (%s, %s, %s, %s, %s)",
                 [project_id, len(visitors), *lists, msgpack.encode(arrivals) if arrivals else None],
             )

@@ -17,12 +17,14 @@ class Event(models.Model):
     refunds = models.CharField(max_length=MAX_ID_LENGTH, null=True)  # noqa: DJ001
 
     item = models.CharField(max_length=MAX_ID_LENGTH, null=True)  # noqa: DJ001  In a ranking.
+    public = models.BooleanField(db_default=False)  # Only the public key has vouched for it.
 
     class Meta:
         constraints = [models.UniqueConstraint(fields=["project", "goal", "key"], name="one_event")]
         indexes = [
             models.Index(fields=["project", "visitor"], name="events_of_visitor"),
             models.Index(fields=["project", "id"], name="latest_events"),
+            models.Index(fields=["project", "goal", "id"], name="latest_events_of_goal"),
             models.Index(
                 fields=["project", "refunds"],
                 condition=models.Q(refunds__isnull=False),

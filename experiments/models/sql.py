@@ -39,6 +39,23 @@ def lookup(model: type[Model], columns: str, where: str, keys: Collection[Any]) 
     return fetch(sql, [_encode(list(keys)).decode()])
 
 
+def of_visitors(
+    model: type[Model],
+    fields: Sequence[str],
+    project_id: int,
+    ids: Collection[str],
+    only: str = "true",
+) -> list[Any]:
+    """These fields of the project's rows under any of `ids`. `only` is as `where` in `lookup`."""
+    where = f"t.project_id = {project_id:d} AND t.visitor = k.value AND {only}"
+    return lookup(model, ", ".join(f't."{name}"' for name in fields), where, ids)
+
+
+def having_rows(model: type[Model], project_id: int, ids: Collection[str]) -> set[str]:
+    where = f"t.project_id = {project_id:d} AND t.visitor = k.value"
+    return {id_ for (id_,) in lookup(model, "DISTINCT t.visitor", where, ids)}
+
+
 def matching(
     model: type[Model], keys: tuple[str, ...], values: tuple[str, ...], rows: Collection[Any]
 ) -> list[Any]:

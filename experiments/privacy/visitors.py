@@ -52,5 +52,5 @@ def _identify(project: Project, visitor: str, address: str) -> tuple[set[str], s
 
 
 def _linked(project: Project, ids: set[str]) -> set[str]:
-    links = Alias.around(project.pk, ids)
-    return {*ids, *links, *(root for root, _ in links.values())}
+    roots = Alias.roots(project.pk, ids)
+    return {*ids, *roots, *roots.values()}

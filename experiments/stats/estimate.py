@@ -13,7 +13,7 @@ from experiments.stats.sample import Floats, Sample, divide
 
 # A bandit stops measuring a variant just when luck has run against it, which freezes that luck
 # into the estimate. This much more variance restores the intervals' coverage in simulation.
-STARVED_VARIANCE = 1.4
+STARVED_VARIANCE = 1.7
 STARVED_SHARE = 0.08  # Of an even share, among the latest fifth of the visitors.
 
 

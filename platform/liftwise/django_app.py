@@ -21,6 +21,7 @@ THREADS_PER_CALLER = 4
 MAX_WAITING = 2_000
 MAX_WAITING_PER_CALLER = 500
 MAX_BODY = 110 * 2**20  # Above the largest upload. Each page states its own limit.
+MAX_ANONYMOUS_BODY = 2**20
 CHUNK = 2**20
 
 
@@ -33,29 +34,31 @@ class DjangoApp:
     async def __call__(self, scope: Message, receive: Receive, send: Send) -> None:
         headers = dict(scope["headers"])
         try:
-            # The body comes first, so that a slow sender holds no thread.
-            async with self._lane(_caller(headers)) as lane:
-                with SpooledTemporaryFile(CHUNK) as body:
-                    size = await read_body(headers, receive, MAX_BODY, body.write)
-                    body.seek(0)
+            caller = _caller(headers)
+            # The body comes first, so that a slow sender holds no thread and no place in a lane.
+            with SpooledTemporaryFile(CHUNK) as body:
+                limit = MAX_BODY if caller else MAX_ANONYMOUS_BODY
+                size = await read_body(headers, receive, limit, body.write)
+                body.seek(0)
 
-                    async def replay() -> Message:
-                        return {"body": body.read(CHUNK), "more_body": body.tell() < size}
+                async def replay() -> Message:
+                    return {"body": body.read(CHUNK), "more_body": body.tell() < size}
 
-                    async with lane:
-                        await self._django(_for_wsgi(scope, size), replay, send)
+                async with self._turn(caller):
+                    await self._django(_for_wsgi(scope, size), replay, send)
         except Refusal as refusal:
             await respond(send, refused(refusal))
 
     @asynccontextmanager
-    async def _lane(self, caller: str) -> AsyncIterator[asyncio.Semaphore]:
+    async def _turn(self, caller: str) -> AsyncIterator[None]:
         if self._waiting[caller] >= MAX_WAITING_PER_CALLER:
             raise Refusal(429, None, "Too many of your requests are waiting. Send it again.")
         if self._waiting.total() >= MAX_WAITING:
             raise Refusal(503, None, "The server is overloaded. Send the request again.")
         self._waiting[caller] += 1
         try:
-            yield self._lanes.setdefault(caller, asyncio.Semaphore(THREADS_PER_CALLER))
+            async with self._lanes.setdefault(caller, asyncio.Semaphore(THREADS_PER_CALLER)):
+                yield
         finally:
             self._waiting[caller] -= 1
             if not self._waiting[caller]:

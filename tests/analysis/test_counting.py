@@ -145,6 +145,8 @@ def test_history_counts_only_under_ids_that_were_linked_before_the_exposure(proj
     expose(revenue, ["ann-phone"], 0)
     expose(revenue, ["bob-phone"], 1)
     identify(project, "bob-phone", "bob")
+    track(project, ["ann-at-work"], "order", ago(5), value=100)
+    identify(project, "ann", "ann-at-work")
     assert counted(revenue, "before") == [7 * UNIT, 0]
 
 

@@ -33,7 +33,7 @@ class Shop:
         store.add_events([store.EventRow(self.project.pk, visitor, goal, day * DAY, item=item)])
 
     def link(self, visitor, user):
-        links.link(self.project.pk, [(visitor, user)])
+        links.link(self.project.pk, [links.Pair(visitor, user, True)])
 
     def fold(self):
         counting.catch_up(self.project.pk)

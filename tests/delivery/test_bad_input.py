@@ -38,7 +38,7 @@ BAD_REQUESTS = [
     ("events", with_bad_row(value=float("nan")), "events[1].value", "finite"),
     ("events", with_bad_row(value=float("inf")), "events[1].value", "finite"),
     ("events", with_bad_row(value=10**400), "events[1].value", "range"),
-    ("events", with_bad_row(value=1e300), "events[1].value", "<="),
+    ("events", with_bad_row(value=1e300), "events[1].value", "at most"),
     ("events", with_bad_row(time="2026-02-30T10:00:00Z"), "events[1].time", "real time"),
     ("events", with_bad_row(time="2026-02-03T10:00:00"), "events[1].time", "offset"),
     ("events", with_bad_row(time="9999-12-31T23:59:59-12:00"), "events[1].time", "future"),

@@ -3,6 +3,7 @@ import json
 import pytest
 
 from experiments import lifecycle
+from experiments.analysis.refresh import refresh
 from experiments.models import Conflict, Event, Exposure, Signal
 from experiments.models.fields import SECOND, now_micros
 from tests.support.browser import USER_AGENT
@@ -95,6 +96,27 @@ def test_a_link_answers_with_the_users_variants_or_says_that_the_id_is_taken(pos
     link = {"type": "link", "visitor": "new-browser", "user": "ann"}
     assert post(link).json()["variants"] == {"headline": "b"}
     assert post(link | {"user": "bob"}).json()["taken"]
+
+
+def test_a_page_cannot_merge_two_users_but_a_server_can(post, server):
+    post({"type": "link", "visitor": "browser", "user": "ann"})
+    merge = {"visitor": "ann", "user": "bob"}
+    assert "secret key" in post({"type": "link", **merge}).json()["rejected"][0]["message"]
+    assert server.api.post("/identify", json=merge).status_code == 200
+
+
+def test_a_servers_value_replaces_a_browsers_and_nothing_replaces_that(
+    post, server, project, make_experiment
+):
+    lifecycle.save_goal(project, by="tests", key="signup", kind="value")
+    experiment = make_experiment(assigned_by="browser")
+    post(exposure(experiment), EVENT)
+    assert refresh(experiment)["variants"][0]["total"] == 0
+    for value in (50, 60):
+        order = {"visitor": "another-id", "goal": "signup", "id": "1", "value": value}
+        server.api.post("/events", json={"events": [order, order]}).raise_for_status()
+        post(EVENT | {"value": 1})
+    assert refresh(experiment)["variants"][0]["total"] == 50
 
 
 def test_signals_are_kept_only_for_variants_that_exist(post, experiment):

@@ -37,6 +37,12 @@ def test_a_harmed_guardrail_blocks_a_rollout_until_overridden(make_experiment):
     assert experiment.rollout.key == "b"
 
 
+def test_a_holdout_cannot_be_paused(project):
+    holdout = lifecycle.start_holdout(project, by="tests", share=0.1, goal="signup")
+    with pytest.raises(lifecycle.StateError, match="Finish it"):
+        lifecycle.pause(holdout, by="tests")
+
+
 def test_the_schedule_starts_and_ends_on_time(make_experiment):
     now, hour = timezone.now(), timedelta(hours=1)
     due = make_experiment("due", start=False, starts_at=now - hour, ends_at=now + hour)

@@ -4,6 +4,7 @@ from datetime import timedelta
 
 import pytest
 from django.apps import apps
+from django.core.exceptions import ValidationError
 from django.utils import timezone
 
 from experiments import lifecycle
@@ -129,6 +130,15 @@ def test_retention_keeps_reports_and_variants_and_counts_nobody_twice(project, e
     track(project, old[1])
     counting.repair(project.pk)
     assert totals(experiment) == before
+
+
+def test_no_goal_is_added_or_redefined_over_sealed_periods(project, experiment):
+    feed(experiment, [3, 3], [1, 2], days_ago=100)
+    expire(project)
+    with pytest.raises(ValidationError, match="retention time"):
+        lifecycle.update(experiment, by="tests", goals=[{"goal": "order"}])
+    with pytest.raises(ValidationError, match="retention time"):
+        lifecycle.save_goal(project, experiment.goal, by="tests", kind="value")
 
 
 def test_retention_keeps_the_history_that_cuped_has_used(project, experiment):

@@ -22,7 +22,7 @@ expect.set_options(timeout=20_000)
 
 
 def launch(playwright):
-    names = ("chromium", "chromium-browser", "google-chrome")
+    names = ("chromium-headless-shell", "chromium", "chromium-browser", "google-chrome")
     path = next(filter(None, map(shutil.which, names)), None)
     return playwright.chromium.launch(
         executable_path=path or unavailable("Chromium is not installed."), args=QUIET

@@ -36,7 +36,7 @@ def track(project, visitors, goal="signup", time=None, **fields):
 
 @transaction.atomic
 def identify(project, visitor, user):
-    return links.link(project.pk, [(visitor, user)])[0]
+    return links.link(project.pk, [links.Pair(visitor, user, True)])[0]
 
 
 def feed(experiment, visitors, conversions, *, goal=None, value=None, days_ago=0, segment=None):

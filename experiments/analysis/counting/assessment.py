@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Collection, Iterator
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from experiments.analysis.counting.attribution import (
     LOOKBACK,
@@ -14,6 +14,7 @@ from experiments.analysis.counting.attribution import (
     attribute,
 )
 from experiments.models import Alias, Event, ExperimentGoal, Exposure, Goal, Outcome, sql
+from experiments.models.alias import Link
 from experiments.models.fields import DAY
 
 
@@ -59,16 +60,16 @@ def assess(
     An id with no event and no link has nothing to change, so it is left out unless `quiet_too`.
     """
     links = Alias.around(project_id, ids)
-    roots = {id_: root for id_, (root, _) in links.items()}
-    linked = {*roots, *roots.values()}
-    acts = _acts(project_id, ids | linked, roots)
-    wanted = linked.union(ids if quiet_too else acts)
-    exposures = sorted(map(Seen._make, _of_visitors(Exposure, Seen._fields, project_id, wanted)))
-    stored = _outcomes([exposure.id for exposure in exposures])
-    methods = _methods(project_id, {exposure.experiment_id for exposure in exposures})
+    roots = {id_: link.root for id_, link in links.items()}
     members: dict[str, list[str]] = defaultdict(list)
     for id_, root in roots.items():
         members[root].append(id_)
+    wanted = {*roots, *members, *(ids if quiet_too else sql.having_rows(Event, project_id, ids))}
+    exposures = sorted(map(Seen._make, sql.of_visitors(Exposure, Seen._fields, project_id, wanted)))
+    stored = _outcomes([exposure.id for exposure in exposures])
+    methods = _methods(project_id, {exposure.experiment_id for exposure in exposures})
+    exposed = {roots.get(exposure.visitor, exposure.visitor) for exposure in exposures}
+    acts = _acts(project_id, {id_ for id_ in wanted if roots.get(id_, id_) in exposed}, roots)
 
     firsts: dict[tuple[int, str], Seen] = {}
     for exposure in exposures:
@@ -78,12 +79,23 @@ def assess(
             continue
         had, results = stored.get(exposure.id, {}), {}
         if first is exposure:
-            known = {root, *(id_ for id_ in members[root] if links[id_][1] <= exposure.time)}
-            known = known if exposure.visitor in known else {exposure.visitor}
+            known = _known_at(exposure, [root, *members.get(root, ())], links)
             results = _results(exposure, methods[exposure.experiment_id], acts.get(root), known)
             if exposure.time - LOOKBACK < horizon * DAY:
                 results = _with_stored_history(results, had, methods[exposure.experiment_id])
         yield Assessment(exposure, first, root, had, results)
+
+
+def _known_at(exposure: Seen, ids: list[str], links: dict[str, Link]) -> set[str]:
+    """Those of a visitor's ids that were linked to the exposed one by the time of the exposure."""
+
+    def root_then(id_: str) -> str:
+        while id_ in links and links[id_].time <= exposure.time:
+            id_ = links[id_].user
+        return id_
+
+    own = root_then(exposure.visitor)
+    return {id_ for id_ in ids if root_then(id_) == own}
 
 
 def _results(
@@ -118,29 +130,22 @@ def buyers(project_id: int, purchases: Collection[tuple[str, str]]) -> set[str]:
     }
 
 
-def _of_visitors(
-    model: type[Event | Exposure], fields: tuple[str, ...], project_id: int, ids: set[str]
-) -> list[Any]:
-    columns = ", ".join(f't."{name}"' for name in fields)
-    return sql.lookup(model, columns, f"t.project_id = {project_id:d} AND t.visitor = k.value", ids)
-
-
 def _acts(project_id: int, ids: set[str], roots: dict[str, str]) -> dict[str, dict[str, list[Act]]]:
     """Each visitor's events, by root id and goal."""
-    fields = ("visitor", "goal", "key", "time", "value", "refunds")
-    events = [row for row in _of_visitors(Event, fields, project_id, ids) if row[-1] is None]
+    fields = ("visitor", "goal", "key", "time", "value")
+    events = sql.of_visitors(Event, fields, project_id, ids, "t.refunds IS NULL")
     # A refund follows its purchase, whatever id it was sent under.
     refunds: dict[tuple[str, str], list[float | None]] = defaultdict(list)
     for goal, key, amount in sql.lookup(
         Event,
         "t.goal, t.refunds, t.value",
         f"t.project_id = {project_id:d} AND t.refunds = k.value",
-        {key for _, _, key, _, value, _ in events if key and value},
+        {key for _, _, key, _, value in events if key and value},
     ):
         refunds[goal, key].append(amount)
 
     acts: dict[str, dict[str, list[Act]]] = {}
-    for visitor, goal, key, time, value, _ in events:
+    for visitor, goal, key, time, value in events:
         value = kept = value or 0.0
         if (goal, key) in refunds:
             kept = after_refunds(value, refunds[goal, key])

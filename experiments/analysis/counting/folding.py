@@ -90,9 +90,9 @@ def fold(project_id: int) -> bool:
 def visitors_in(project_id: int, notes: QuerySet[Backlog]) -> set[str]:
     ids: set[str] = set()
     purchases = []
-    for visitors, refunded in notes.values_list("visitors", "refunded"):
+    for visitors, repriced in notes.values_list("visitors", "repriced"):
         ids.update(msgpack.decode(visitors))
-        purchases += msgpack.decode(refunded)
+        purchases += msgpack.decode(repriced)
     return ids | buyers(project_id, purchases)
 
 

@@ -73,7 +73,7 @@ def assess(project_id: int, ids: set[str]) -> Change:
     change, rankings = Change(), _rankings(project_id)
     if not rankings:
         return change
-    roots = {id_: root for id_, (root, _) in Alias.around(project_id, ids).items()}
+    roots = Alias.roots(project_id, ids)
     ids = ids.union(roots, roots.values())
     events = _events(project_id, ids, roots, rankings)
     active = {id_ for id_ in ids if roots.get(id_, id_) in events}
@@ -162,12 +162,10 @@ def _events(
     project_id: int, ids: set[str], roots: dict[str, str], rankings: dict[int, tuple[str, int]]
 ) -> dict[str, dict[int, list[tuple[int, int]]]]:
     """The time and the item's id of each event, by root id and ranking."""
-    where = f"{_of_visitor(project_id)} AND t.item IS NOT NULL AND t.refunds IS NULL"
+    fields, only = ("visitor", "goal", "time", "item"), "t.item IS NOT NULL AND t.refunds IS NULL"
     named = [
         (roots.get(visitor, visitor), ranking, time, key)
-        for visitor, goal, time, key in sql.lookup(
-            Event, 't.visitor, t.goal, t."time", t.item', where, ids
-        )
+        for visitor, goal, time, key in sql.of_visitors(Event, fields, project_id, ids, only)
         for ranking, (wanted, _) in rankings.items()
         if goal == wanted
     ]
@@ -181,10 +179,4 @@ def _events(
 
 
 def _shown(project_id: int, ids: set[str], only: str = "true") -> list[Shown]:
-    columns = ", ".join(f't."{name}"' for name in Shown._fields)
-    rows = sql.lookup(Impression, columns, f"{_of_visitor(project_id)} AND {only}", ids)
-    return list(map(Shown._make, rows))
-
-
-def _of_visitor(project_id: int) -> str:
-    return f"t.project_id = {project_id:d} AND t.visitor = k.value"
+    return list(map(Shown._make, sql.of_visitors(Impression, Shown._fields, project_id, ids, only)))

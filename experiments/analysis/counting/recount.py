@@ -39,7 +39,8 @@ def audit(project_id: int) -> Audit:
         backlog = Backlog.objects.filter(project_id=project_id)
         add_arrivals(pending, backlog)
         waiting = visitors_in(project_id, backlog)
-        waiting |= {root for root, _ in Alias.around(project_id, waiting).values()}
+        roots = Alias.roots(project_id, waiting)
+        waiting.update(roots, roots.values())
         for each in _every_exposure(project_id, horizon):
             exposures += 1
             recounted.add(each.exposure, not each.superseded, each.results, +1)
@@ -48,7 +49,7 @@ def audit(project_id: int) -> Audit:
             elif each.changed:
                 wrong.add(each.exposure.visitor)
         item_drift, stale = impressions.audit(project_id)
-        wrong |= stale - waiting - Alias.around(project_id, waiting).keys()
+        wrong |= stale - waiting
 
         drift = {cell: delta.negated(sums) for cell, sums in pending.cells(segments).items()}
         for cell, sums in recounted.cells(segments).items():
@@ -85,8 +86,7 @@ def repair(project_id: int) -> Audit:
 def _start_over(project_id: int, visitors: set[str]) -> None:
     """Drop what was derived for these visitors. The drift that this leaves is mended after."""
     Ledger.claim(project_id)
-    where = f"t.project_id = {project_id:d} AND t.visitor = k.value"
-    ids = sql.among([id_ for (id_,) in sql.lookup(Exposure, "t.id", where, visitors)])
+    ids = sql.among([id_ for (id_,) in sql.of_visitors(Exposure, ["id"], project_id, visitors)])
     Exposure.objects.filter(pk__in=ids).update(superseded=False)
     Outcome.objects.filter(exposure__in=ids).delete()
     Backlog.revisit(project_id, visitors)

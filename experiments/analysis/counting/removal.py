@@ -3,7 +3,7 @@
 from typing import Any
 
 from django.db import transaction
-from django.db.models import CharField, QuerySet, Value
+from django.db.models import CharField, Q, QuerySet, Value
 from django.db.models.functions import Cast, Concat
 
 from experiments.analysis.counting import delta, impressions
@@ -31,7 +31,8 @@ def forget(project_id: int, ids: set[str]) -> None:
     """Delete all rows of these ids, which are whole visitors, and take them out of the counts."""
     horizon = Ledger.claim(project_id).horizon
     change = delta.Delta(horizon)
-    for each in assess(project_id, ids, horizon, quiet_too=True):
+    assessed = list(assess(project_id, ids, horizon, quiet_too=True))
+    for each in assessed:
         change.add(each.exposure, not each.exposure.superseded, each.stored, -1)
     segments = delta.Segments()
     cells = change.cells(segments)
@@ -41,7 +42,9 @@ def forget(project_id: int, ids: set[str]) -> None:
 
     theirs = {"project_id": project_id, "visitor__in": ids}
     impressions.remove(project_id, ids)
-    _drop_exposures(Exposure.objects.filter(**theirs))
+    # An exposure that has committed since then is new data: it stays, and will be counted.
+    settled = Q(pk__in=[each.exposure.id for each in assessed]) | Q(time__lt=horizon * DAY)
+    _drop_exposures(Exposure.objects.filter(settled, **theirs))
     _drop_events(project_id, Event.objects.filter(**theirs))
     Alias.objects.filter(**theirs).delete()
     experiments = Experiment.objects.filter(project=project_id)
@@ -103,10 +106,9 @@ def _anonymise_conflicts(experiment_ids: list[int]) -> None:
 @transaction.atomic
 def _drop_unused_links(project_id: int, ids: set[str], before: int) -> None:
     links = Alias.around(project_id, ids)
-    roots = {id_: root for id_, (root, _) in links.items()}
-    used = {root for root, time in links.values() if time >= before}
-    where = f"t.project_id = {project_id:d} AND t.visitor = k.value"
+    roots = {id_: link.root for id_, link in links.items()}
+    used = {link.root for link in links.values() if link.time >= before}
     for model in (Exposure, Event, Impression):
-        for (id_,) in sql.lookup(model, "DISTINCT t.visitor", where, {*roots, *roots.values()}):
-            used.add(roots.get(id_, id_))
+        active = sql.having_rows(model, project_id, {*roots, *roots.values()})
+        used.update(roots.get(id_, id_) for id_ in active)
     Alias.objects.filter(project_id=project_id, root__in=set(roots.values()) - used).delete()

@@ -1,7 +1,6 @@
 from typing import Annotated
 
 import msgspec
-from django.db import IntegrityError
 from django.http import HttpResponse
 from drf_spectacular.utils import extend_schema
 from rest_framework.request import Request
@@ -10,7 +9,7 @@ from experiments.api.bodies import read_bytes
 from experiments.api.shapes import schema_of
 from experiments.api.views.base import ExperimentView
 from experiments.delivery import enrolment
-from experiments.delivery.commit import RACE_ATTEMPTS
+from experiments.delivery.commit import despite_races
 from experiments.delivery.config import ProjectConfig, load
 from experiments.delivery.enrolment import Ask, Decision
 from experiments.delivery.parsing import Attributes, Id, parse
@@ -69,9 +68,4 @@ class Assign(ExperimentView):
 
 
 def _decide(config: ProjectConfig, asks: list[Ask]) -> list[Decision]:
-    for _ in range(RACE_ATTEMPTS - 1):
-        try:
-            return enrolment.decide(config, asks)
-        except IntegrityError:
-            continue  # Another request enrolled one of these first. Its answer is visible now.
-    return enrolment.decide(config, asks)
+    return despite_races(lambda: enrolment.decide(config, asks))

@@ -8,6 +8,7 @@ from django.urls import reverse
 
 from experiments.dashboard.editor.tokens import Grant
 from experiments.delivery import runtime
+from experiments.lifecycle.goals import mixes_with
 from experiments.models import Experiment, ExperimentGoal, Goal
 
 CHANGES = (
@@ -66,7 +67,8 @@ def goals_of(experiment: Experiment) -> list[dict[str, Any]]:
 
 def is_free(goal: Goal) -> bool:
     """Whether giving the goal a trigger can change no result."""
-    counted = goal.uses.exclude(experiment__status=Experiment.Status.DRAFT).exists()
+    uses = ExperimentGoal.objects.filter(goal__in=[goal, *mixes_with(goal)])
+    counted = uses.exclude(experiment__status=Experiment.Status.DRAFT).exists()
     return goal.kind == Goal.Kind.CONVERSION and not goal.server_only and not counted
 
 
