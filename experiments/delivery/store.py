@@ -11,7 +11,8 @@ from experiments.models.backlog import MAX_WORK
 from experiments.models.fields import DAY
 
 _EVENTS = Event._meta.db_table
-_ON_REPEAT = f"""ON CONFLICT (project_id, goal, key) DO UPDATE SET value = excluded.value, public = false
+_ON_REPEAT = f"""ON CONFLICT (project_id, goal, key)
+    DO UPDATE SET value = excluded.value, public = false
     WHERE {_EVENTS}.public AND NOT excluded.public AND excluded.value IS NOT NULL
     AND excluded.refunds IS NULL"""
 

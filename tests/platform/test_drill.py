@@ -1,3 +1,5 @@
+import sys
+
 import pytest
 
 from benchmarks.drill import faults
@@ -7,6 +9,7 @@ from benchmarks.drill.traffic import DrillFailure
 from tests.support.services import program
 
 
+@pytest.mark.skipif(sys.platform != "linux", reason="It limits another process's file size")
 @pytest.mark.parametrize("scaled_out", [False, True])
 def test_nothing_acknowledged_is_lost_or_doubled_by_any_fault(scaled_out):
     program("wrk")
