@@ -23,5 +23,5 @@ class Size(NamedTuple):
         return cls(*map(int, name.split("-")))
 
 
-SMALL = Size(100_000, 25, 25)
+SMALL = Size(100_000, 50, 100)  # Enough to fill a page of every list, as on the large one.
 LARGE = Size(10_000_000, 200, 500)

@@ -10,13 +10,13 @@ from benchmarks.load import NEW_ID, Load, drive
 from benchmarks.scale.installs import Built, Installs
 from benchmarks.scale.output import met, seconds, show
 from benchmarks.scale.sizes import Size
+from tests.support.browser import USER_AGENT
 from tests.support.install import Served
 from tests.support.processes import wait_until
 
 TARGET = 0.7
 SECONDS = 4
 FRESH_SECONDS = 10
-BROWSER = "Mozilla/5.0 (X11; Linux x86_64; rv:128.0) Gecko/20100101 Firefox/128.0"
 ATTRIBUTES = {"plan": "pro", "country": "de"} | {f"name-{n}": f"value-{n}" for n in range(98)}
 
 
@@ -93,7 +93,7 @@ def _run(built: Built, name: str) -> tuple[Load, float]:
 def _drive(built: Built, server: Served, case: Case, duration: int) -> Load:
     headers = {"Authorization": f"Bearer {built.keys['secret_key']}"}
     if case.path.startswith(("/s/", "/c/")):
-        headers = {"User-Agent": BROWSER, "Accept-Encoding": "gzip"}
+        headers = {"User-Agent": USER_AGENT, "Accept-Encoding": "gzip"}
     population = built.size.members if case.returning else 0
     load = drive(
         server.url + case.path, case.body, headers, seconds=duration, population=population
