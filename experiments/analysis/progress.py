@@ -5,7 +5,7 @@ from itertools import compress
 
 from experiments import stats
 from experiments.analysis.report import Json
-from experiments.analysis.report.sentence import objection
+from experiments.analysis.report.sentence import held_by
 from experiments.analysis.steering import Bandit
 from experiments.stats.graduation import SUSTAINED_DAYS, gain_at_means
 
@@ -63,12 +63,10 @@ def _graduation(bandit: Bandit, summary: stats.Summary, report: Json) -> Json:
     if key != memory.candidate or memory.candidate_since is None:
         memory.candidate, memory.candidate_since = key, evidence.now
     held = (evidence.now - memory.candidate_since) / timedelta(days=1)
-    healthy = all(check["ok"] for check in report["health"])
-    held_by = objection(report, key) if healthy else "a health check is failing"
     return {
         "candidate": key,
-        "ready": stats.graduate([position, position], [0, held]) is not None,
+        "ready": key is not None and held >= SUSTAINED_DAYS,
         "days_left": key and max(SUSTAINED_DAYS - held, 0),
-        "held_by": key and held_by,
+        "held_by": key and held_by(report, key),
         "automatic": experiment.auto_graduate,
     }

@@ -8,7 +8,7 @@ from numpy.typing import ArrayLike
 from experiments.analysis.report import health
 from experiments.analysis.report.history import rate_history
 from experiments.analysis.report.results import judge, results, summarize, undecide
-from experiments.analysis.report.sentence import sentence
+from experiments.analysis.report.sentence import dead_end, sentence
 from experiments.analysis.report.tally import Json, Lineup, Tally
 from experiments.stats.sample import divide, read_counts
 
@@ -55,6 +55,8 @@ def conclude(parts: Json, daily_visitors: float | None) -> Json:
         others = [goal for goal in report["goals"] if goal["role"] != "guardrail"]
         for part in (report, *others, *report["segments"]):
             undecide(part["variants"])
+    if dead_end(report):
+        verdict["visitors_needed"] = None
     needed = verdict["visitors_needed"]
     verdict["days_left"] = needed / daily_visitors if needed and daily_visitors else None
     verdict["summary"] = sentence(report)

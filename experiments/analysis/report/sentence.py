@@ -4,8 +4,8 @@ from datetime import datetime
 
 from experiments.analysis.report.tally import Json
 from experiments.analysis.report.wording import duration, listed, quoted, roughly, share
+from experiments.stats.planner import PATIENCE_DAYS
 
-PATIENCE_DAYS = 90
 FINISHED = "and the experiment has finished"
 WITHHELD = {
     "sample_ratio": "the variants did not get their planned shares of visitors, so find the cause "
@@ -23,7 +23,7 @@ def sentence(report: Json) -> str:
     if report["verdict"]["state"] == "withheld":
         check = next(check["check"] for check in report["health"] if check["withholds"])
         return f"No verdict can be trusted yet: {WITHHELD[check]}."
-    known, step = _reading(report)
+    known, step = dead_end(report) or _reading(report)
     if experiment.get("status") == "finished" and not _awaiting_judgement(report):
         rollout = experiment["rollout"]
         step = f"and everyone now sees {_name(report, rollout)}" if rollout else FINISHED
@@ -31,6 +31,8 @@ def sentence(report: Json) -> str:
         step = "and the experiment is paused, so resume it to learn more"
     elif experiment.get("is_holdout"):
         step = "so keep the holdout for as long as you want to measure your experiments together"
+    elif warning := _guardrail_step(report):
+        step = warning
     return f"{known}, {step}."
 
 
@@ -39,7 +41,26 @@ def objection(report: Json, key: str | None) -> str | None:
     if key in report["harmed"]:
         return "it harms a guardrail"
     if any(key in goal["breaking_limit"] for goal in report["goals"]):
-        return "it breaks a constraint"
+        return "it breaks a limit"
+    return None
+
+
+def held_by(report: Json, key: str | None) -> str | None:
+    """Why a rollout is not advised yet: an objection to the variant, or a doubt about the data."""
+    healthy = all(check["ok"] for check in report["health"])
+    return objection(report, key) or (None if healthy else "a health check is failing")
+
+
+def dead_end(report: Json) -> tuple[str, str] | None:
+    """Weights of 0 can leave an experiment that no number of visitors will settle."""
+    live = [row["name"] for row in report["variants"] if not row["retired"]]
+    if report["verdict"]["state"] != "collecting" or report["classical"] or not report["visitors"]:
+        return None
+    if len(live) == 1:
+        step = "so give another variant a share or finish the experiment"
+        return f"Only {quoted(live[0])} gets new visitors, which compares nothing", step
+    if report["variants"][0]["retired"] and not report["bandit"]:
+        return "No variant can beat a control that gets no visitors", "so give it a share"
     return None
 
 
@@ -85,6 +106,8 @@ def _winner(report: Json) -> tuple[str, str]:
         known += ", though it is not shown to beat the other variants"
     if against := objection(report, row["key"]):
         return f"{known}, but {against}", "so weigh that harm before any rollout"
+    if doubt := held_by(report, row["key"]):
+        return known, _look_first(doubt)
     if report["bandit"]:
         return known, "so roll it out or let the bandit go on sending it traffic"
     if verdict["beats_all"] or report["classical"]:
@@ -119,7 +142,7 @@ def _bandit(report: Json) -> tuple[str, str]:
     if graduation["ready"]:
         known = f"{_name(report, graduation['candidate'])} is best so far, with little left to gain"
         if graduation["held_by"]:
-            return known, f"but {graduation['held_by']}, so look into that before rolling it out"
+            return known, _look_first(graduation["held_by"])
         return known, "so roll it out"
     if bandit["warming_up"] and report["experiment"]["status"] != "finished":
         needed = f"{bandit['warm_up']:,} visitors"
@@ -157,6 +180,22 @@ def _classical(report: Json) -> tuple[str, str]:
         return f"There is no verdict, as this classical test fell short of its {planned}", FINISHED
     known = f"This classical test has {report['visitors']:,} of its {planned}"
     return known, f"so keep it running{_time_left(report)}"
+
+
+def _look_first(doubt: str) -> str:
+    return f"but {doubt}, so look into that before rolling it out"
+
+
+def _guardrail_step(report: Json) -> str | None:
+    """Harm to a guardrail comes before "keep running"."""
+    harmful = [row for row in report["variants"] if row["key"] in report["harmed"]]
+    names = [row["name"] for row in harmful if not row["retired"]]
+    graduating = report["bandit"] and report["bandit"]["graduation"]["ready"]
+    if not names or graduating or report["verdict"]["settled"]:
+        return None
+    verb, them = ("harms", "it") if len(names) == 1 else ("harm", "them")
+    remedy = "finishing the test" if report["classical"] else f"retiring {them}"
+    return f"while {listed(names)} {verb} a guardrail, so consider {remedy}"
 
 
 def _awaiting_judgement(report: Json) -> bool:

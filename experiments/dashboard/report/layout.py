@@ -5,7 +5,7 @@ from itertools import groupby
 from experiments.analysis.compose import RECENT_CHANGES
 from experiments.analysis.notices import graduate_of
 from experiments.analysis.report import Json
-from experiments.analysis.report.sentence import objection
+from experiments.analysis.report.sentence import held_by, objection
 from experiments.dashboard.report import pictures
 from experiments.dashboard.report.pictures import Colours
 
@@ -22,7 +22,7 @@ STATES = {
 STANDINGS = {
     "better": ("Better", "good"),
     "worse": ("Worse", "bad"),
-    "negligible": ("No real difference", "info"),
+    "negligible": STATES["negligible"],
     "no_data": ("No data yet", ""),
 }
 CHECKS = {
@@ -46,7 +46,7 @@ def layout(report: Json) -> Json:
     return {
         "report": report,
         "goal": report["goal"],
-        "state": _state(report),
+        "state": state_badge(report),
         "blind": bool(report["classical"] and not report["classical"]["judged_at"]),
         "rows": rows,
         "leader": next((row for row in rows if row["key"] == _favourite(report)), None),
@@ -76,10 +76,11 @@ def _favourite(report: Json) -> str | None:
 def _choice(report: Json) -> str | None:
     """The variant that the report advises rolling out."""
     choice = report["verdict"]["winner"] or graduate_of(report)
-    return None if objection(report, choice) else choice
+    return None if held_by(report, choice) else choice
 
 
-def _state(report: Json) -> tuple[str, str]:
+def state_badge(report: Json) -> tuple[str, str]:
+    """The verdict in a few words, and its tone."""
     state, bandit = report["verdict"]["state"], report["bandit"]
     if state == "winner" and objection(report, report["verdict"]["winner"]):
         return "Better, but at a cost", "warn"
@@ -155,7 +156,8 @@ def _contexts(report: Json, colours: Colours) -> list[Json] | None:
         parts, start = [], 0.0
         for k, (name, weight) in enumerate(zip(names.values(), context["weights"], strict=True)):
             box = {"x": f"{start:.2%}", "width": f"{weight:.2%}"}
-            parts.append({"name": name, "weight": weight, "colour": colours.get(k, -1), **box})
+            colour = colours.get(k, pictures.OTHERS)
+            parts.append({"name": name, "weight": weight, "colour": colour, **box})
             start += weight
         top = sorted(parts, key=lambda part: -part["weight"])[:3]
         shown = {"parts": parts, "top": top, "favourite": names.get(context["favourite"])}
