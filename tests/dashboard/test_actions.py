@@ -30,6 +30,13 @@ def test_finishing_with_no_winner_asks_for_a_choice(signed_in, make_experiment):
     assert "Choose what everyone should see" in refusal(response, "rollout")
 
 
+@pytest.mark.parametrize(("visitors", "effect"), [(50, "no verdict"), (100, "judges the test now")])
+def test_finishing_a_classical_test_says_what_it_does(signed_in, make_experiment, visitors, effect):
+    experiment = make_experiment(planned_visitors=200)
+    feed(experiment, [visitors] * 2, [5, 5])
+    assert effect in signed_in.get(url_of("experiment-finish", experiment)).text
+
+
 def test_a_harmed_guardrail_blocks_the_rollout_until_overridden(
     signed_in, make_experiment, project
 ):

@@ -75,4 +75,5 @@ def finish(request: ProjectRequest, experiment: Experiment) -> HttpResponse:
     results = {variant["key"]: variant for variant in report.get("variants", ())}
     options = [(v, results.get(v.key), harmed.get(v.key)) for v in experiment.variants.all()]
     context = {"form": form, "options": options, "verdict": verdict, "harmed": harmed}
-    return show(request, "finish", experiment=experiment, **context)
+    classical = report.get("classical")
+    return show(request, "finish", experiment=experiment, classical=classical, **context)
