@@ -1,4 +1,4 @@
-"""Secondary goals, guardrails and a bandit's constraints."""
+"""Secondary goals, guardrails and their limits."""
 
 from collections import Counter
 from itertools import compress

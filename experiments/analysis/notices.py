@@ -4,6 +4,7 @@ from datetime import datetime, timedelta
 
 from experiments.analysis.memory import Memory
 from experiments.analysis.report import Json
+from experiments.analysis.report.wording import quoted
 from experiments.models import Experiment, Notice
 
 # A check that hovers at its threshold is not news each time that it crosses.
@@ -47,7 +48,7 @@ def graduated(report: Json, key: str, *, automatic: bool) -> Notice:
     step = "so it has been rolled out" if automatic else "so you can roll it out"
     return Notice(
         kind=Notice.Kind.GRADUATED,
-        message=f"“{name}” is best so far, with little left to gain, {step}.",
+        message=f"{quoted(name)} is best so far, with little left to gain, {step}.",
         data={"variant": key, "automatic": automatic},
     )
 

@@ -14,7 +14,8 @@ from experiments.analysis.memory import Memory, Milestone
 from experiments.analysis.report.wording import counted, listed, quoted, share
 from experiments.models import Experiment
 from experiments.stats.contextual import Context, Split, contextual_weights
-from experiments.stats.sample import Floats, Mask, divide
+from experiments.stats.controls import raise_to_floors
+from experiments.stats.sample import Floats, Mask
 
 MATERIAL_TRAFFIC = 0.005  # The share of visitors that would get another variant.
 # Each allocation starts a period. In the background, weights wait until the data has grown by a
@@ -89,7 +90,7 @@ class Bandit:
     def _targets(self) -> dict[str, Floats]:
         evidence, tally = self.evidence, self.evidence.tally
         if not self.memory.warmed_up and not self.blocked.any():
-            return {c: _raised(weights, self.floors) for c, weights in evidence.current.items()}
+            return {c: raise_to_floors(now, self.floors) for c, now in evidence.current.items()}
         if evidence.experiment.context_by:
             return {context: split.weights for context, split in self.splits.items()}
         weights = stats.thompson_weights(
@@ -148,7 +149,7 @@ class Bandit:
             values = [value or "not known" for value in context.split("|")]
             change += f" for {quoted(', '.join(values)) if context else 'other visitors'}"
         if losers := list(compress(names, self.blocked & (new < old - 1e-9))):
-            return f"{listed(losers)} broke a constraint, so {change}."
+            return f"{listed(losers)} broke a limit, so {change}."
         if below_floor:
             return f"A variant was under its floor, so {change}."
         visitors, conversions, *_ = (round(t.sum()) for t in evidence.tally.sample.tables())
@@ -177,9 +178,3 @@ def _controls(evidence: Evidence, active: Mask) -> stats.Controls:
         half_life=experiment.half_life_days,
         prior=prior,
     )
-
-
-def _raised(weights: Floats, floors: Floats) -> Floats:
-    """The same weights, except that any under its floor is raised at the others' cost."""
-    spare = np.maximum(weights - floors, 0)
-    return np.asarray(floors + divide(spare, spare.sum()) * (1 - floors.sum()))

@@ -7,6 +7,7 @@ from urllib.parse import parse_qsl, urlencode, urlsplit
 from django.db.models import QuerySet
 from django.urls import reverse
 
+from experiments.analysis.report.wording import listed
 from experiments.delivery.targeting import Finding, explain
 from experiments.models import Event, Experiment, Goal, Signal, Variant
 from experiments.models.changes import parse_changes
@@ -67,8 +68,7 @@ def _tab(name: str, experiment: Experiment) -> str:
 
 
 def _names(variants: list[Variant]) -> str:
-    shown = ", ".join(f"“{variant}”" for variant in variants[:3])
-    return f"{shown} and {len(variants) - 3} more" if len(variants) > 3 else shown
+    return listed([str(variant) for variant in variants])
 
 
 def _tag(experiment: Experiment) -> Check:

@@ -24,7 +24,7 @@ Around them:
     sample_ratio(visitors, weights)           the sample ratio check
     Controls, Prior                           floor, warm-up, ramp, forgetting, prior
     breaches(visitors, conversions, limit)    a constraint; pass it on as `blocked`
-    graduation_candidate, graduate            best so far with little left to gain, and sustained
+    graduation_candidate                      best so far, with little left to gain
     gain_over_even_split
     plan(rate, lift, daily_visitors=...)      visitors and days; fixed split or bandit
     simulate(Scenario(...), POLICIES[name])   regret and traffic over time
@@ -34,7 +34,7 @@ Around them:
 from experiments.stats.bandit import thompson_weights
 from experiments.stats.caps import choose_cap
 from experiments.stats.controls import Controls, Prior, breaches
-from experiments.stats.graduation import gain_over_even_split, graduate, graduation_candidate
+from experiments.stats.graduation import gain_over_even_split, graduation_candidate
 from experiments.stats.mismatch import SampleRatio, sample_ratio
 from experiments.stats.planner import Plan, classical_sample_size, plan
 from experiments.stats.policies import POLICIES, Policy
@@ -68,7 +68,6 @@ __all__ = [
     "classical_verdict",
     "curves",
     "gain_over_even_split",
-    "graduate",
     "graduation_candidate",
     "plan",
     "play",

@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 from scipy import special
 
-from experiments.stats.sample import Floats, Mask, Sample, per_variant, require_fraction
+from experiments.stats.sample import Floats, Mask, Sample, divide, per_variant, require_fraction
 
 FLOOR = 0.002
 FLOORS_IN_ALL = 0.02
@@ -80,13 +80,18 @@ def breaches(
     return np.asarray((under if at_least else 1 - under) >= BREACH_CERTAINTY)
 
 
+def raise_to_floors(weights: Floats, floors: Floats) -> Floats:
+    """The same weights, except that any under its floor is raised at the others' cost."""
+    spare = np.maximum(weights - floors, 0)
+    return np.asarray(floors + divide(spare, spare.sum()) * (1 - floors.sum()))
+
+
 def apply_ramp(target: Floats, previous: Floats, floors: Floats, ramp: float) -> Floats:
     """Go from `previous` towards `target` until some share has moved by `ramp`.
 
     Floors come first: a start that is under one is raised to it at once.
     """
-    spare = np.maximum(previous - floors, 0)
-    if not spare.any():
+    if (previous <= floors).all():
         return target
-    start = floors + spare * (1 - floors.sum()) / spare.sum()
+    start = raise_to_floors(previous, floors)
     return np.asarray(start + (target - start) * ramp / max(np.abs(target - start).max(), ramp))

@@ -1,7 +1,5 @@
 """When a bandit has little left to gain, and what it has gained."""
 
-from collections.abc import Sequence
-
 import numpy as np
 from numpy.typing import ArrayLike
 from scipy import special
@@ -24,19 +22,6 @@ def graduation_candidate(summary: Summary) -> int | None:
         return None
     little = RELATIVE_LOSS * abs(summary.mean[leader])
     return leader if summary.expected_loss[leader] <= little else None
-
-
-def graduate(
-    candidates: Sequence[int | None], ages: Sequence[float], days: float = SUSTAINED_DAYS
-) -> int | None:
-    """The variant that has been the candidate of every report for `days`; `ages` are in days."""
-    newest_first = sorted(zip(ages, candidates, strict=True), key=lambda report: report[0])
-    for age, candidate in newest_first:
-        if candidate != newest_first[0][1]:
-            break
-        if age >= days:
-            return candidate
-    return None
 
 
 def gain_over_even_split(

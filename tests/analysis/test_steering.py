@@ -135,14 +135,14 @@ def test_a_late_variant_starts_at_an_even_share_and_a_retired_one_gets_none(make
 @pytest.mark.parametrize(
     ("kind", "value", "limit"), [("conversion", None, 0.005), ("value", 10, 0.05)]
 )
-def test_a_constraint_takes_traffic_from_the_best_variant(make_bandit, project, kind, value, limit):
+def test_a_limit_takes_traffic_from_the_best_variant(make_bandit, project, kind, value, limit):
     lifecycle.save_goal(project, by="tests", key="leave", kind=kind, lower_is_better=True)
     bandit = make_bandit(goals=[{"goal": "leave", "limit": limit}])
     first, second = feed(bandit, [1000, 1000], [40, 140])
     track(project, first[:2] + second[:30], "leave", value=value)
     report = refresh(bandit)
     assert column(report, "weight")[1] == FLOOR
-    assert "“b” broke a constraint" in report["bandit"]["last_change"]["reason"]
+    assert "“b” broke a limit" in report["bandit"]["last_change"]["reason"]
     assert "roll it out" not in report["verdict"]["summary"]
 
 
@@ -168,6 +168,17 @@ def test_graduation_is_suggested_once_a_lead_has_lasted(make_bandit, wait):
         refresh_outdated()
     assert "best so far, with little left to gain" in refresh(bandit)["verdict"]["summary"]
     assert (len(notices(bandit, "graduated")), bandit.status) == (1, "running")
+
+
+def test_graduation_needs_an_unbroken_lead(make_bandit, wait):
+    bandit = make_bandit()
+    weights_after(bandit, [2000, 2000], [100, 135])
+    wait(days=2)
+    weights_after(bandit, [500, 500], [50, 15])
+    weights_after(bandit, [1000, 1000], [40, 100])
+    wait(days=2)
+    graduation = refresh(bandit)["bandit"]["graduation"]
+    assert (graduation["candidate"], graduation["ready"]) == ("b", False)
 
 
 def test_automatic_graduation_rolls_out(make_bandit, wait):

@@ -40,13 +40,21 @@ def test_each_experiment_is_summed_up_in_its_reports_words(listing, make_experim
     summary = refresh(experiment)["verdict"]["summary"]
     page = listing()
     assert page.context["rows"][0].summary == summary
-    assert "Winner found" in page.text
+    assert ">Winner<" in page.text
     assert "3,000" in page.text
 
 
-def test_a_failed_health_check_asks_for_attention(listing, make_experiment):
+def test_a_withheld_verdict_is_marked(listing, make_experiment):
     experiment = make_experiment()
     feed(experiment, [200, 900], [10, 45])
+    refresh(experiment)
+    assert "Verdict withheld" in listing().text
+
+
+def test_a_failing_check_that_withholds_nothing_asks_for_attention(listing, make_experiment):
+    experiment = make_experiment()
+    feed(experiment, [300, 300], [30, 30], days_ago=5)
+    feed(experiment, [300, 300], [0, 0], days_ago=2)
     refresh(experiment)
     assert "Needs attention" in listing().text
 

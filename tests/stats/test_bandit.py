@@ -9,7 +9,6 @@ from experiments.stats import (
     breaches,
     choose_cap,
     gain_over_even_split,
-    graduate,
     graduation_candidate,
     play,
     summarize,
@@ -108,13 +107,6 @@ def test_only_a_clear_leader_is_a_candidate_to_graduate():
     assert graduation_candidate(summarize([1e4] * 2, [500, 600])) == 1
     assert graduation_candidate(summarize([1e4] * 2, [500, 530])) is None
     assert graduation_candidate(summarize([20, 20], [1, 15])) is None
-
-
-def test_graduation_needs_an_unbroken_run():
-    assert graduate([0, 1, 1, 1], ages=[5, 3.5, 1, 0]) == 1
-    assert graduate([1, None, 1, 1], ages=[5, 2, 1, 0]) is None
-    assert graduate([1, 1], ages=[1, 0]) is None
-    assert graduate([], ages=[]) is None
 
 
 def test_the_gain_is_the_traffic_moved_times_the_difference():

@@ -55,7 +55,7 @@ class MethodForm(SettingsForm):
     method = cards("Method", METHODS)
 
     floor = PercentField(
-        label="Least traffic for a variant",
+        label="Floor: least traffic for a variant",
         required=False,
         max_value=50,
         help_text=f"So that a slow starter can recover. Empty means {FLOOR:.1%}, less with many.",
@@ -64,15 +64,15 @@ class MethodForm(SettingsForm):
         label="Warm-up visitors per variant",
         required=False,
         min_value=0,
-        help_text=f"The split stays even until then. Empty means {WARM_UP}.",
+        help_text=f"The starting split stays until then. Empty means {WARM_UP}.",
     )
     ramp_cap = PercentField(
-        label="Largest move in one update",
+        label="Ramp cap: largest move in one update",
         required=False,
         help_text="Calmer changes cost some conversions. Empty means no cap.",
     )
     half_life_days = forms.FloatField(
-        label="Forget old data: half-life in days",
+        label="Half-life of old data, in days",
         required=False,
         help_text="For a bandit that never ends. Empty means it never forgets.",
     )

@@ -73,7 +73,7 @@ class VariantForm(LockableForm):
         code=True, help_text='JSON that your code receives with the variant: {"price": 29}.'
     )
     floor = PercentField(
-        label="Least traffic for this variant",
+        label="Floor: least traffic for this variant",
         required=False,
         help_text="Empty means the same as the others.",
     )
@@ -81,7 +81,7 @@ class VariantForm(LockableForm):
         label="Conversion rate in the past",
         required=False,
         max_value=99.99,
-        help_text="A head start from history.",
+        help_text="The bandit starts from this prior.",
     )
     prior_visitors = forms.FloatField(
         label="Visitors that this history is worth",
@@ -116,7 +116,7 @@ class VariantForm(LockableForm):
         pair = ("prior_rate", "prior_visitors")
         empty = [name for name in pair if self.cleaned_data.get(name) is None]
         if len(empty) == 1 and empty[0] not in self.errors:
-            self.add_error(empty[0], "A head start needs both the past result and its visitors.")
+            self.add_error(empty[0], "A prior needs both the past result and its visitors.")
 
     def variants(self, changes: list[dict[str, Any]] | None) -> list[dict[str, Any]]:
         """All of the experiment's variants, with this one as it was typed."""

@@ -1,7 +1,6 @@
 """The list of experiments, and the way to a new one."""
 
 from dataclasses import dataclass
-from typing import Any
 
 from django import forms
 from django.core.paginator import Paginator
@@ -12,9 +11,11 @@ from django.views.decorators.http import require_safe
 
 from accounts.access import ProjectRequest, UserRequest, project_view, signed_in_view
 from accounts.models import Project, Role
+from experiments.analysis.report import Json
 from experiments.dashboard.forms.creation import CreationForm
 from experiments.dashboard.navigation import first_tab
 from experiments.dashboard.refusals import refusals_on
+from experiments.dashboard.report.layout import state_badge
 from experiments.dashboard.views.base import go, posted, show
 from experiments.models import Experiment, Signal
 
@@ -24,14 +25,6 @@ FILTERS = {
     "all": Q(archived=False),
     **{status: Q(archived=False, status=status) for status in Experiment.Status.values},
     "archived": Q(archived=True),
-}
-# A verdict's state in a word or two, and its tone.
-STATES = {
-    "winner": ("Winner found", "good"),
-    "worse": ("A variant is worse", "bad"),
-    "negligible": ("No real difference", ""),
-    "inconclusive": ("Inconclusive", ""),
-    "withheld": ("Needs attention", "warn"),
 }
 
 
@@ -95,12 +88,19 @@ def new_experiment(request: ProjectRequest, project: Project) -> HttpResponse:
 
 
 def _row(experiment: Experiment) -> Row:
-    report: dict[str, Any] = {} if experiment.is_draft else experiment.report.data
-    verdict = report.get("verdict", {})
-    state, tone = STATES.get(verdict.get("state"), ("", ""))
-    if report.get("harmed"):
-        state, tone = "Guardrail harmed", "bad"
-    elif not state and any(not check["ok"] for check in report.get("health", ())):
-        state, tone = STATES["withheld"]
+    report: Json = {} if experiment.is_draft else experiment.report.data
+    summary = report.get("verdict", {}).get("summary", "")
     visitors = sum(v["visitors"] for v in report["variants"]) if report.get("variants") else None
-    return Row(experiment, verdict.get("summary", ""), visitors, state, tone, first_tab(experiment))
+    return Row(experiment, summary, visitors, *_badge(report), first_tab(experiment))
+
+
+def _badge(report: Json) -> tuple[str, str]:
+    """The report's own badge, if it is news. A ranking has none."""
+    if report.get("harmed"):
+        return "Guardrail harmed", "bad"
+    if "goals" in report:
+        label, tone = state_badge(report)
+        if report["verdict"]["state"] != "collecting" or tone != "info":
+            return label, tone
+    healthy = all(check["ok"] for check in report.get("health", ()))
+    return ("", "") if healthy else ("Needs attention", "warn")
