@@ -2,23 +2,25 @@
 
 Both send to one local aiosmtpd server, which times them from its first message to its last. The
 bare loop sends one of the campaign's own messages again and again, ready-made, before and after.
+A campaign that is not done in `MAX_SECONDS` is stopped, and its row says how many were sent.
 """
 
+import itertools
 import multiprocessing
 import smtplib
 import sys
 import time
 
 import httpx
-import psutil
 from aiosmtpd.controller import Controller
 
-from benchmarks.load import DATABASES, fresh_install
-from tests.support.install import api_client
+from benchmarks.load import DATABASES, fresh_install, megabytes
+from tests.support.install import Served, api_client
 from tests.support.processes import free_port, wait_until
 
 SIZES = (1_000, 100_000)
-BARE_MESSAGES = 5_000
+MAX_SECONDS = 70
+BARE_SECONDS = 3
 BODY = "<p>Hello {{ name }},</p>" + "".join(
     f'<p>{"A line about the sale. " * 30}<a href="https://shop.example/{n}">More</a></p>'
     for n in range(3)
@@ -43,7 +45,8 @@ class Sink:
 
 def bare_loop(port: int, message: bytes) -> None:
     with smtplib.SMTP("127.0.0.1", port, "localhost") as client:
-        for number in range(BARE_MESSAGES):
+        deadline = time.monotonic() + BARE_SECONDS
+        for number in itertools.takewhile(lambda _: time.monotonic() < deadline, itertools.count()):
             client.sendmail("shop@example.com", [f"p{number}@example.com"], message)
 
 
@@ -56,13 +59,8 @@ def bare_rate(sink: Sink) -> float:
     return sink.rate()
 
 
-def megabytes(pid: int) -> float:
-    server = psutil.Process(pid)
-    return sum(p.memory_info().rss for p in (server, *server.children(recursive=True))) / 1e6
-
-
-def send(api: httpx.Client, sink: Sink, pid: int, size: int) -> tuple[float, float]:
-    """Messages a second, and the server's peak memory from the upload on."""
+def send(api: httpx.Client, sink: Sink, server: Served, size: int) -> tuple[int, float, float]:
+    """The messages sent, their rate, and the server's peak memory after the upload."""
     variants = [{"key": "a", "subject": "For {{ name }}", "body": BODY}, {"key": "b"}]
     draft = {"from_address": "shop@example.com", "format": "html", "wave_count": 1}
     api.post("/campaigns", json=draft | {"key": str(size), "variants": variants}).raise_for_status()
@@ -70,12 +68,19 @@ def send(api: httpx.Client, sink: Sink, pid: int, size: int) -> tuple[float, flo
     path, memory = f"/campaigns/{size}", []
     api.post(f"{path}/recipients", content=f"email,name\n{rows}", timeout=600).raise_for_status()
     api.post(f"{path}/send").raise_for_status()
-    while len(sink.arrivals) < size:
-        memory.append(megabytes(pid))
+    deadline = time.monotonic() + MAX_SECONDS
+    while len(sink.arrivals) < size and time.monotonic() < deadline:
         time.sleep(1)
-    wait_until(lambda: api.get(path).json()["status"] == "done")
-    assert len(sink.arrivals) == size
-    return sink.rate(), max(memory)
+        memory.append(megabytes(server))
+    api.post(f"{path}/sending/stop").raise_for_status()
+
+    def statuses() -> dict[str, int]:
+        return dict(api.get(f"{path}/progress").json()["statuses"])
+
+    wait_until(lambda: not statuses()["sending"])
+    sent = statuses()["sent"]
+    assert len(sink.arrivals) == sent
+    return sent, sink.rate(), max(memory)
 
 
 def measure(database: str, sink: Sink) -> None:
@@ -85,19 +90,19 @@ def measure(database: str, sink: Sink) -> None:
         with install.serve("--workers", 1) as server, api_client(server.url, key) as api:
             settings = {"host": "127.0.0.1", "port": sink.port, "security": "none", "rate": 100_000}
             api.patch("/mail-server", json=settings).raise_for_status()
-            send(api, sink, server.process.pid, 100)  # Warms up, and gives the bare loop its text.
+            send(api, sink, server, 100)  # Warms up, and gives the bare loop its text.
             before = bare_rate(sink)
             for size in SIZES:
-                ours, memory = send(api, sink, server.process.pid, size)
+                sent, ours, memory = send(api, sink, server, size)
                 after = bare_rate(sink)
                 bare, before = (before + after) / 2, after
                 cells = f"{ours:,.0f}/s | {bare:,.0f}/s | {ours / bare:.2f} | {memory:.0f} MB"
-                print(f"| {size:,} | {database} | {cells} |", flush=True)
+                print(f"| {size:,} | {sent:,} | {database} | {cells} |", flush=True)
 
 
 def main() -> None:
-    print("| Recipients | Database | Liftwise | Bare SMTP loop | Ratio | Server's memory |")
-    print("|---" * 6 + "|")
+    print("| Recipients | Sent | Database | Liftwise | Bare SMTP loop | Ratio | Server's memory |")
+    print("|---" * 7 + "|")
     sink = Sink()
     controller = Controller(sink, "127.0.0.1", sink.port, server_hostname="sink", ready_timeout=60)
     controller.start()

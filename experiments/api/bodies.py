@@ -1,4 +1,10 @@
-"""Reading a request's body as JSON, whatever its content type says."""
+"""Reading a request's body, whatever its content type says."""
+
+import shutil
+from collections.abc import Iterator
+from contextlib import contextmanager
+from tempfile import TemporaryFile
+from typing import IO
 
 from rest_framework.request import Request
 
@@ -11,9 +17,17 @@ MAX_DEPTH = MAX_PAYLOAD_DEPTH + 8
 
 
 def read_bytes(request: Request, limit: int = MAX_BODY_BYTES) -> bytes:
-    if int(request.META.get("CONTENT_LENGTH") or 0) > limit:
-        raise Refusal(413, None, f"The body can be at most {limit:,} bytes.")
+    _check_size(request, limit)
     return request.stream.read() if request.stream else b""
+
+
+@contextmanager
+def read_file(request: Request, limit: int) -> Iterator[IO[bytes]]:
+    _check_size(request, limit)
+    with TemporaryFile() as file:
+        if request.stream:
+            shutil.copyfileobj(request.stream, file)
+        yield file
 
 
 def read_json(request: Request) -> object:
@@ -23,3 +37,8 @@ def read_json(request: Request) -> object:
         raise Refusal(400, None, "The body must be a JSON object.")
     parsing.check_storable(data, MAX_DEPTH)
     return data
+
+
+def _check_size(request: Request, limit: int) -> None:
+    if int(request.META.get("CONTENT_LENGTH") or 0) > limit:
+        raise Refusal(413, None, f"The body can be at most {limit:,} bytes.")

@@ -1,6 +1,5 @@
 from collections.abc import Callable
 from functools import cached_property
-from io import BytesIO
 from typing import Any
 
 from django.db.models import F
@@ -13,12 +12,12 @@ from rest_framework.response import Response
 
 from experiments import lifecycle
 from experiments.api import email_serializers as forms
-from experiments.api.bodies import read_bytes
+from experiments.api.bodies import read_file
 from experiments.api.pagination import PageQuery, Pages
 from experiments.api.strict import Body
 from experiments.api.views.base import ExperimentView, ProjectView
 from experiments.api.views.private import PrivateView
-from experiments.integrations.email import drafts, exports, lists, sending, states
+from experiments.integrations.email import drafts, exports, lists, sending, states, uploads
 from experiments.integrations.files.download import FORMATS
 from experiments.models.campaign import Campaign
 
@@ -105,10 +104,9 @@ class Recipients(CampaignView, PrivateView):
 
         The body is a CSV or Excel file with a column called email.
         """
-        campaign, file = self.campaign, BytesIO(read_bytes(request, lists.MAX_BYTES))
-        return Response(
-            forms.UploadSerializer(lists.add_recipients(campaign, file, by=self.by)).data
-        )
+        with read_file(request, uploads.MAX_BYTES) as file:
+            upload = lists.add_recipients(self.campaign, file, by=self.by)
+        return Response(forms.UploadSerializer(upload).data)
 
     @extend_schema(responses={204: None})
     def delete(self, request: Request, key: str) -> Response:

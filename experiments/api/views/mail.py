@@ -1,15 +1,13 @@
-from io import BytesIO
-
 from drf_spectacular.utils import extend_schema
 from rest_framework.request import Request
 from rest_framework.response import Response
 
 from experiments.api import email_serializers as forms
-from experiments.api.bodies import read_bytes
+from experiments.api.bodies import read_file
 from experiments.api.pagination import Pages
 from experiments.api.views.campaigns import A_LIST
 from experiments.api.views.private import PrivateView
-from experiments.integrations.email import lists, mailers, suppressions
+from experiments.integrations.email import lists, mailers, suppressions, uploads
 
 
 class MailServer(PrivateView):
@@ -48,8 +46,8 @@ class Suppressions(PrivateView):
 
         The body is an address on each line, or a CSV or Excel file with a column called email.
         """
-        file = BytesIO(read_bytes(request, lists.MAX_BYTES))
-        upload = lists.add_suppressions(self.project, file, by=self.by)
+        with read_file(request, uploads.MAX_BYTES) as file:
+            upload = lists.add_suppressions(self.project, file, by=self.by)
         return Response(forms.UploadSerializer(upload).data)
 
 

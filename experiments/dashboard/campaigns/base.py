@@ -11,7 +11,7 @@ from django.shortcuts import render
 from accounts.access import ProjectRequest, View
 from accounts.models import Role
 from experiments.dashboard.views.base import experiment_view
-from experiments.integrations.email.lists import Upload
+from experiments.integrations.email.uploads import Upload
 from experiments.models import Experiment
 
 PAGE_SIZE = 50

@@ -8,7 +8,7 @@ from django.http import QueryDict
 
 from accounts.models import Project
 from experiments.dashboard.forms.fields import ScheduleField, TextField, cards
-from experiments.integrations.email import drafts, lists, tracking
+from experiments.integrations.email import drafts, tracking, uploads
 from experiments.models.campaign import Campaign, Mailer, Recipient
 
 MODES = {
@@ -72,8 +72,8 @@ def as_variants(rows: Sequence[MessageForm]) -> list[dict[str, Any]]:
 class ListForm(forms.Form):
     file = forms.FileField(
         label="CSV or Excel file",
-        help_text=f"With a column called email. Up to {lists.MAX_RECIPIENTS:,} rows "
-        f"and {lists.MAX_BYTES // 10**6} MB.",
+        help_text=f"With a column called email. Up to {uploads.MAX_RECIPIENTS:,} rows "
+        f"and {uploads.MAX_BYTES // 10**6} MB.",
     )
 
 

@@ -48,7 +48,7 @@ def tracked_values(mailer: Mailer, recipient: Recipient, said: Content) -> dict[
 
 
 def sample_values(campaign: Campaign, said: Content, address: str | None = None) -> dict[str, str]:
-    """For previews and tests: the first recipient's fields, and links that count nothing."""
+    """For previews and tests: one recipient's fields, and links that count nothing."""
     first = campaign.recipients.exclude(address="").order_by("id").first()
     unfilled = {f.name: f"[{f.written.strip()}]" for f in said.fields() if f.default is None}
     values = own_values(first) if first else {**unfilled, merging.EMAIL: "[email]"}

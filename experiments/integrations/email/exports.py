@@ -10,10 +10,12 @@ from experiments.integrations.email.content import Content
 from experiments.integrations.email.mailers import mailer_of
 from experiments.integrations.files.download import Row, download
 from experiments.integrations.files.header import plain_name
+from experiments.integrations.files.pages import in_pages
 from experiments.lifecycle import StateError
 from experiments.models.campaign import Campaign, Recipient, Suppression, Wave
 
 OUTCOME_COLUMNS = ("visitor", "wave", "status", "detail", "sent_at")
+_ASSIGNED = ("id", "visitor", "address", "fields", "variant")
 
 
 def export_wave(wave: Wave, format: str) -> StreamingHttpResponse:
@@ -34,8 +36,10 @@ def export_wave(wave: Wave, format: str) -> StreamingHttpResponse:
 def export_outcomes(campaign: Campaign, format: str) -> StreamingHttpResponse:
     keys = _keys(campaign)
     columns = (*OUTCOME_COLUMNS, *Recipient.FLAGS)
-    stored = campaign.recipients.order_by("id").values_list("address", "variant", *columns)
-    rows = ((address, keys.get(variant), *rest) for address, variant, *rest in stored.iterator())
+    stored = campaign.recipients.values_list("id", "address", "variant", *columns)
+    rows = (
+        (address, keys.get(variant), *rest) for _, address, variant, *rest in in_pages(stored, "id")
+    )
     name = f"{campaign.experiment.key}-recipients"
     return download(name, format, ["email", "variant", *columns], rows)
 
@@ -47,7 +51,8 @@ def _assignments(wave: Wave, contents: dict[int, Content], link_count: int) -> I
     names += map(plain_name, campaign.columns)
     barred = Suppression.objects.filter(project=mailer.pk, digest=OuterRef("digest"))
     rows = Recipient.objects.filter(~Exists(barred), campaign=campaign, wave=wave.number)
-    for recipient in rows.order_by("id").iterator():
+    for row in in_pages(rows.values_list(*_ASSIGNED), "id"):
+        recipient = Recipient(**dict(zip(_ASSIGNED, row, strict=True)))
         position = recipient.variant or 0
         values = composing.tracked_values(mailer, recipient, contents[position])
         subject = composing.subject_of(contents[position], values)

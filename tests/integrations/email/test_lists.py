@@ -5,7 +5,7 @@ import pytest
 from django.core.exceptions import ValidationError
 
 from experiments import lifecycle
-from experiments.integrations.email import drafts, lists, states
+from experiments.integrations.email import drafts, lists, states, uploads
 from experiments.models.campaign import Recipient
 
 ROWS = [("E-mail Address", "First name"), ("zoe@example.com", "Zoë"), ("al@example.com", "")]
@@ -63,8 +63,8 @@ def test_repeats_are_merged_and_bad_rows_are_named(make_campaign):
     ],
 )
 def test_a_faulty_file_adds_nobody(make_campaign, monkeypatch, content, cause):
-    monkeypatch.setattr(lists, "BATCH", 1)
-    monkeypatch.setattr(lists, "MAX_RECIPIENTS", 5)
+    monkeypatch.setattr(uploads, "BATCH", 1)
+    monkeypatch.setattr(uploads, "MAX_RECIPIENTS", 5)
     with pytest.raises(ValidationError, match=cause):
         upload(make_campaign(0), content)
     assert not Recipient.objects.exists()
@@ -90,3 +90,9 @@ def test_nothing_changes_once_sending_has_begun(make_campaign, smtp_server):
 def test_deleting_a_draft_deletes_its_list(make_campaign):
     lifecycle.delete(make_campaign().experiment, by="tests")
     assert not Recipient.objects.exists()
+
+
+def test_a_list_is_stored_shuffled_in_the_order_of_sending(make_campaign):
+    stored = list(make_campaign(50).recipients.order_by("id").values_list("visitor", "address"))
+    assert stored == sorted(stored)
+    assert [address for _, address in stored] != [f"p{n}@example.com" for n in range(50)]
