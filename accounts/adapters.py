@@ -1,10 +1,13 @@
 """Where Liftwise departs from django-allauth's defaults."""
 
+import base64
 import logging
+import secrets
 from typing import Any
 
 from allauth.account.adapter import DefaultAccountAdapter
 from allauth.core.exceptions import ImmediateHttpResponse
+from allauth.mfa.adapter import DefaultMFAAdapter
 from allauth.socialaccount.adapter import DefaultSocialAccountAdapter
 from django.conf import settings
 from django.contrib import messages
@@ -13,6 +16,7 @@ from django.http import HttpRequest
 from django.shortcuts import redirect
 from django.urls import reverse
 
+from accounts import encryption
 from accounts.links import absolute_url
 from accounts.models import Invitation
 
@@ -48,6 +52,21 @@ class AccountAdapter(DefaultAccountAdapter):  # type: ignore[misc]
             return str(super().get_client_ip(request))
         except ImproperlyConfigured:  # The request came through fewer proxies than configured.
             return str(request.META["REMOTE_ADDR"])
+
+
+class TwoFactorAdapter(DefaultMFAAdapter):  # type: ignore[misc]
+    def encrypt(self, text: str) -> str:
+        return encryption.encrypt(text)
+
+    def decrypt(self, encrypted_text: str) -> str:
+        try:
+            return encryption.decrypt(encrypted_text)
+        except encryption.LostSecretError:
+            logger.error(
+                "A second factor was stored under another LIFTWISE_SECRET_KEY. "
+                "Reset it with: liftwise link EMAIL --reset-two-factor"
+            )
+            return base64.b32encode(secrets.token_bytes(20)).decode()  # No known code fits it.
 
 
 class SingleSignOnAdapter(DefaultSocialAccountAdapter):  # type: ignore[misc]

@@ -43,6 +43,7 @@ ACCOUNT_EMAIL_VERIFICATION = "mandatory" if SENDS_MAIL else "none"
 ACCOUNT_EMAIL_SUBJECT_PREFIX = "[Liftwise] "
 ACCOUNT_EMAIL_UNKNOWN_ACCOUNTS = False
 ACCOUNT_RATE_LIMITS = {"invite": "100/h/user"}
+MFA_ADAPTER = "accounts.adapters.TwoFactorAdapter"
 MFA_TOTP_ISSUER = "Liftwise"
 MFA_TOTP_TOLERANCE = 1
 MFA_ALLOW_UNVERIFIED_EMAIL = True  # Where mail works, an unverified address cannot sign in at all.

@@ -1,12 +1,11 @@
-"""Encrypts the secrets that must be read back, under the install's secret key."""
+"""Moving all that is stored encrypted to a new secret key."""
 
-import base64
 from contextlib import suppress
 
-from cryptography.fernet import Fernet, InvalidToken
+from allauth.mfa.models import Authenticator
 from django.db import transaction
-from django.utils.crypto import salted_hmac
 
+from accounts.encryption import LostSecretError, decrypt, encrypt
 from experiments.models.campaign import Mailer
 from experiments.models.webhook import Webhook
 
@@ -15,32 +14,22 @@ _STORED = (
     (Webhook.objects, "secret"),
     (Webhook.objects, "old_secret"),
 )
-
-
-class LostSecretError(Exception):
-    """It was stored under another secret key."""
-
-
-def encrypt(secret: str) -> str:
-    return _cipher().encrypt(secret.encode()).decode()
-
-
-def decrypt(stored: str, secret_key: str | None = None) -> str:
-    try:
-        return _cipher(secret_key).decrypt(stored).decode()
-    except InvalidToken:
-        raise LostSecretError from None
+_OF_AUTHENTICATOR = ("secret", "seed")  # An app's, and that of the recovery codes.
 
 
 @transaction.atomic
 def rekey(old_secret_key: str) -> None:
     """Move every secret that was stored under `old_secret_key` to the present key."""
+
+    def moved(stored: str) -> str:
+        with suppress(LostSecretError):
+            return encrypt(decrypt(stored, old_secret_key))
+        return stored
+
     for rows, field in _STORED:
         for pk, stored in rows.values_list("pk", field):
-            with suppress(LostSecretError):
-                rows.filter(pk=pk).update(**{field: encrypt(decrypt(stored, old_secret_key))})
-
-
-def _cipher(secret_key: str | None = None) -> Fernet:
-    key = salted_hmac("liftwise.vault", "", secret_key, algorithm="sha256").digest()
-    return Fernet(base64.urlsafe_b64encode(key))
+            rows.filter(pk=pk).update(**{field: moved(stored)})
+    for authenticator in Authenticator.objects.all():
+        for name in authenticator.data.keys() & _OF_AUTHENTICATOR:
+            authenticator.data[name] = moved(authenticator.data[name])
+        authenticator.save(update_fields=["data"])

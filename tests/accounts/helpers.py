@@ -29,7 +29,9 @@ def choose_password(client, link, password):
 
 
 def add_authenticator(user):
-    return totp.TOTP.activate(user, totp.generate_totp_secret()).instance.data["secret"]
+    secret = totp.generate_totp_secret()
+    totp.TOTP.activate(user, secret)
+    return secret
 
 
 def code_for(secret):

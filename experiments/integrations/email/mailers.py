@@ -4,9 +4,10 @@ from typing import Any
 
 from django.core.exceptions import ValidationError
 
+from accounts import encryption
 from accounts.addresses import normalise_domain
 from accounts.models import AuditEntry, Project
-from experiments.integrations import network, vault
+from experiments.integrations import network
 from experiments.lifecycle.rules import assign, check_fields, require
 from experiments.lifecycle.transaction import changing_project
 from experiments.models.campaign import Mailer
@@ -31,7 +32,7 @@ def save(project: Project, *, by: str, password: str = "", **fields: Any) -> Mai
         if set(changed) & set(SERVER):
             mailer.password = ""  # Or it could be read by sending it to a server of one's own.
         if password and mailer.username:
-            mailer.password = vault.encrypt(password)
+            mailer.password = encryption.encrypt(password)
             changed.append("password")
         if "topic" in changed:
             mailer.topic_confirmed = False

@@ -13,7 +13,8 @@ from urllib.parse import urlsplit
 
 from django.conf import settings
 
-from experiments.integrations import network, vault
+from accounts import encryption
+from experiments.integrations import network
 from experiments.models.campaign import Mailer
 
 MAX_REPLY_BYTES = 1_000_000
@@ -114,7 +115,7 @@ def session(mailer: Mailer, seconds: float) -> Iterator[Session]:
             yield client
             with suppress(OSError):
                 client.quit()
-    except vault.LostSecretError:
+    except encryption.LostSecretError:
         cause = "The password was stored under another LIFTWISE_SECRET_KEY. Enter it again."
         raise ServerError(cause, lasting=True) from None
     except OSError as error:
@@ -136,7 +137,7 @@ def _greet(client: Session, mailer: Mailer) -> None:
         client.starttls(context=network.tls())
     client.ehlo_or_helo_if_needed()
     if mailer.username:
-        client.login(mailer.username, vault.decrypt(mailer.password))
+        client.login(mailer.username, encryption.decrypt(mailer.password))
 
 
 def _own_name() -> str:

@@ -8,8 +8,9 @@ from django.core.exceptions import ValidationError
 from django.db import transaction
 from django.utils import timezone
 
+from accounts import encryption
 from accounts.models import AuditEntry, Project
-from experiments.integrations import network, vault
+from experiments.integrations import network
 from experiments.integrations.webhooks import payloads
 from experiments.lifecycle import StateError
 from experiments.lifecycle.rules import assign, check_fields, require
@@ -56,8 +57,8 @@ def rotate_secret(webhook: Webhook, *, by: str) -> None:
 def secret_of(webhook: Webhook) -> str | None:
     """None if the install's secret key has changed since it was made."""
     try:
-        return vault.decrypt(webhook.secret)
-    except vault.LostSecretError:
+        return encryption.decrypt(webhook.secret)
+    except encryption.LostSecretError:
         return None
 
 
@@ -97,7 +98,7 @@ def _check(webhook: Webhook) -> None:
 
 
 def _new_secret() -> str:
-    return vault.encrypt(f"whsec_{base64.b64encode(secrets.token_bytes(32)).decode()}")
+    return encryption.encrypt(f"whsec_{base64.b64encode(secrets.token_bytes(32)).decode()}")
 
 
 def _audit(webhook: Webhook, by: str, verb: str) -> None:

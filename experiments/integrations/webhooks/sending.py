@@ -13,8 +13,9 @@ from django.urls import reverse
 from django.utils import timezone
 from django.utils.http import parse_http_date_safe
 
+from accounts import encryption
 from accounts.models import Role
-from experiments.integrations import background, network, vault
+from experiments.integrations import background, network
 from experiments.integrations.notices import alerts
 from experiments.models.webhook import Delivery, Webhook
 
@@ -66,7 +67,7 @@ def _attempt(delivery: Delivery) -> None:
     try:
         url, body = delivery.webhook.url, delivery.body.encode()
         answer = network.request("POST", url, TIMEOUT_SECONDS, body, _headers(delivery))
-    except vault.LostSecretError:
+    except encryption.LostSecretError:
         _fail(delivery, "The secret was stored under another LIFTWISE_SECRET_KEY. Rotate it.")
     except OSError as error:
         _fail(delivery, str(error))
@@ -85,10 +86,10 @@ def _attempt(delivery: Delivery) -> None:
 
 def _headers(delivery: Delivery) -> dict[str, str]:
     webhook, now = delivery.webhook, timezone.now()
-    keys = [vault.decrypt(webhook.secret)]
+    keys = [encryption.decrypt(webhook.secret)]
     if webhook.rotated_at and now < webhook.rotated_at + OLD_SECRET_SIGNS:
-        with suppress(vault.LostSecretError):
-            keys.append(vault.decrypt(webhook.old_secret))
+        with suppress(encryption.LostSecretError):
+            keys.append(encryption.decrypt(webhook.old_secret))
     signers = map(standardwebhooks.Webhook, keys)
     return {
         "Content-Type": "application/json",
