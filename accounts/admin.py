@@ -6,18 +6,18 @@ from typing import Any
 from django.apps import apps
 from django.contrib import admin
 from django.contrib.auth.views import redirect_to_login
-from django.core.exceptions import PermissionDenied
+from django.core.exceptions import PermissionDenied, ValidationError
 from django.db.models import JSONField, QuerySet
-from django.forms import ModelForm
+from django.forms import BaseInlineFormSet, ModelForm
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect
 from unfold.admin import ModelAdmin, TabularInline
 from unfold.widgets import UnfoldAdminTextareaWidget
 
-from accounts import plans
+from accounts import plans, teams
 from accounts.access import UserRequest
 from accounts.forms import LinesField
-from accounts.models import ApiKey, AuditEntry, Membership, Organisation, Plan, Project, User
+from accounts.models import ApiKey, AuditEntry, Membership, Organisation, Plan, Project, Role, User
 
 
 def sign_in(request: HttpRequest) -> HttpResponse:
@@ -71,9 +71,25 @@ class UserAdmin(ModelAdmin):  # type: ignore[misc]
         if "email" in form.changed_data:
             user.record_email(verified=True)
 
+    def has_delete_permission(self, request: HttpRequest, obj: User | None = None) -> bool:
+        if obj and any(map(teams.is_last_owner, obj.memberships.all())):
+            return False
+        return bool(super().has_delete_permission(request, obj))
+
+
+class MembershipForms(BaseInlineFormSet):  # type: ignore[type-arg]
+    def clean(self) -> None:
+        super().clean()
+        if any(self.errors) or not self.has_changed():
+            return
+        kept = [form.cleaned_data for form in self.forms if not form.cleaned_data.get("DELETE")]
+        if not any(member.get("role") == Role.OWNER for member in kept):
+            raise ValidationError(teams.NEEDS_OWNER)
+
 
 class MembershipInline(TabularInline):  # type: ignore[misc]
     model = Membership
+    formset = MembershipForms
     autocomplete_fields = ["user"]
     extra = 0
 

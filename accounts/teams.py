@@ -13,6 +13,8 @@ from accounts import plans
 from accounts.links import absolute_url
 from accounts.models import ApiKey, Invitation, Membership, Role, User
 
+NEEDS_OWNER = "An organisation needs an owner. Make someone else one first."
+
 logger = logging.getLogger(__name__)
 
 
@@ -118,7 +120,10 @@ def _require_grant(actor: Membership, role: str) -> None:
         raise ValidationError(f"Your role cannot give or take the {role} role.")
 
 
+def is_last_owner(member: Membership) -> bool:
+    return list(member.organisation.memberships.filter(role=Role.OWNER)[:2]) == [member]
+
+
 def _require_another_owner(member: Membership) -> None:
-    owners = member.organisation.memberships.filter(role=Role.OWNER)
-    if list(owners[:2]) == [member]:
-        raise ValidationError("An organisation needs an owner. Make someone else one first.")
+    if is_last_owner(member):
+        raise ValidationError(NEEDS_OWNER)

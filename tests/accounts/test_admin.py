@@ -3,6 +3,7 @@ from django.contrib import admin
 from django.urls import reverse
 
 from accounts.models import ApiKey, Plan, User
+from accounts.onboarding import create_workspace
 from tests.accounts.helpers import PASSWORD, add_authenticator, is_signed_in, sign_in
 
 
@@ -47,3 +48,26 @@ def test_an_operator_revokes_a_key_on_the_record(operator_client, project, secre
     operator_client.post("/admin/accounts/apikey/", data)
     assert project.keys.get().revoked_at
     assert project.organisation.audit_entries.last().actor == "operator@example.com"
+
+
+@pytest.mark.parametrize("change", [{"DELETE": "on"}, {"role": "viewer"}])
+def test_an_operator_replaces_the_last_owner_but_cannot_remove_them(operator_client, ada, change):
+    organisation = create_workspace(ada, "Shop").organisation
+    owner, heir = organisation.memberships.get(), User.objects.get(is_staff=True)
+
+    def save(*members):
+        data = {"name": "Shop", "memberships-INITIAL_FORMS": 1}
+        data["memberships-TOTAL_FORMS"] = len(members)
+        for index, member in enumerate(members):
+            data |= {f"memberships-{index}-{name}": value for name, value in member.items()}
+        return operator_client.post(f"/admin/accounts/organisation/{organisation.pk}/change/", data)
+
+    changed = {"id": owner.pk, "user": ada.pk, "role": "owner"} | change
+    assert "needs an owner" in save(changed).text
+    operator_client.post(f"/admin/accounts/user/{ada.pk}/delete/", {"post": "yes"})
+    bulk = {"action": "delete_selected", "_selected_action": ada.pk, "post": "yes"}
+    operator_client.post("/admin/accounts/user/", bulk)
+    assert organisation.memberships.get(role="owner") == owner
+
+    save(changed, {"user": heir.pk, "role": "owner"})
+    assert organisation.memberships.get(role="owner").user == heir
