@@ -1,7 +1,7 @@
 """`rank`: the best items of a fresh draw from their posteriors."""
 
 from collections import defaultdict
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Annotated, Any
 
 import msgspec
@@ -12,7 +12,7 @@ from experiments.delivery.config import ExperimentConfig, ProjectConfig
 from experiments.delivery.http import Call, Request, Route
 from experiments.delivery.parsing import Attributes, Id, parse
 from experiments.delivery.refusal import Refusal
-from experiments.models import Backlog, sql
+from experiments.models import Alias, Backlog, sql
 from experiments.models.fields import now_micros
 from experiments.models.ranking import MAX_POSITIONS, Beliefs, Impression, Item, RankingPosterior
 from experiments.stats.ranking import USUAL_RATE, USUAL_SHAPE, Sampler
@@ -72,8 +72,7 @@ def rank(config: ProjectConfig, ranking: ExperimentConfig, asked: list[Rank]) ->
     Those who do not take part get the items in the order in which they were added.
     """
     shelf, now = _shelf(config, ranking), now_micros()
-    asks = [enrolment.Ask(ranking, each.visitor, each.attributes or {}) for each in asked]
-    admitted = enrolment.admitted(config, asks)
+    admitted = _admitted(config, ranking, asked)
     longest = max(each.count for each in asked)
     lists = iter(shelf.sampler.lists(sum(admitted), longest, np.random.default_rng()))
     answers, rows = [], []
@@ -87,6 +86,27 @@ def rank(config: ProjectConfig, ranking: ExperimentConfig, asked: list[Rank]) ->
     sql.insert(Impression, FIELDS, rows)
     Backlog.revisit(config.id, {row[1] for row in rows})
     return answers
+
+
+def _admitted(config: ProjectConfig, ranking: ExperimentConfig, asked: list[Rank]) -> list[bool]:
+    """Past a plan's limit, only those who have had a list before."""
+    asks = [enrolment.Ask(ranking, each.visitor, each.attributes or {}) for each in asked]
+    if config.enrolling:
+        return enrolment.admitted(config, asks)
+    known = _returning(config.id, ranking.id, {each.visitor for each in asked})
+    returning = [ask for ask in asks if ask.visitor in known]
+    answers = iter(enrolment.admitted(replace(config, enrolling=True), returning))
+    return [ask.visitor in known and next(answers) for ask in asks]
+
+
+def _returning(project_id: int, ranking_id: int, ids: set[str]) -> set[str]:
+    """Those of `ids` that have an impression, or are linked to an id that has one."""
+    roots = Alias.roots(project_id, ids)
+    where = f"""t.id = (SELECT id FROM {Impression._meta.db_table} WHERE visitor = k.value
+        AND project_id = {project_id:d} AND experiment_id = {ranking_id:d} LIMIT 1)"""
+    shown = sql.lookup(Impression, "t.visitor", where, ids.union(roots, roots.values()))
+    seen = {roots.get(id_, id_) for (id_,) in shown}
+    return {id_ for id_ in ids if roots.get(id_, id_) in seen}
 
 
 def _shelf(config: ProjectConfig, ranking: ExperimentConfig) -> _Shelf:

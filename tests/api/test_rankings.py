@@ -174,3 +174,16 @@ def test_a_goal_that_never_names_an_item_fails_a_health_check(api, project):
 
     assert not check["ok"]
     assert "`item`" in check["message"]
+
+
+def test_past_a_plans_limit_only_returning_visitors_are_ranked_for(api, server, project):
+    create(api)
+    ranked(server, "anon")
+    server.api.post("/identify", json={"visitor": "anon", "user": "ann"}).raise_for_status()
+    project.enrolling = False
+    project.save(update_fields=["enrolling"])
+
+    answers = [ranked(server, visitor).json()["enrolled"] for visitor in ("anon", "new", "ann")]
+
+    assert answers == [True, False, True]
+    assert not Impression.objects.filter(visitor="new").exists()
