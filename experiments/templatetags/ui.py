@@ -2,7 +2,6 @@
 
 from typing import Any
 
-from babel.numbers import format_currency
 from django import template
 from django.templatetags.static import static
 from django.utils.html import format_html
@@ -32,13 +31,6 @@ def signed_percent(fraction: float | None, digits: int = 1) -> str:
 def share(fraction: float) -> str:
     """A setting as someone would type it: 50%, 0.25%."""
     return f"{fraction * 100:.3g}%"
-
-
-@register.filter
-def money(amount: float | None, currency: str) -> str:
-    if not isinstance(amount, int | float):
-        return MISSING
-    return format_currency(amount, currency, locale="en")
 
 
 @register.filter
