@@ -142,7 +142,7 @@ def _compose(experiment: Experiment, standings: Standings) -> Json:
             "summary": _summary(experiment, rows, leader, int(shown[0])),
         },
         "health": [
-            _goal_fires(goal.key, shown.sum(), won.sum()),
+            _goal_firing(goal.key, shown.sum(), won.sum()),
             health.passed("stale_weights", "The report and the posteriors are up to date."),
         ],
     }
@@ -162,13 +162,13 @@ def _summary(experiment: Experiment, rows: list[Json], leader: Json | None, list
     )
 
 
-def _goal_fires(goal: str, impressions: float, conversions: float) -> Json:
+def _goal_firing(goal: str, impressions: float, conversions: float) -> Json:
     if conversions:
-        return health.passed("goal_fires", "Conversions are being credited to items.")
+        return health.passed("goal_firing", "Conversions are being credited to items.")
     if impressions < SILENT_IMPRESSIONS:
-        return health.passed("goal_fires", "It is too early to expect a conversion.")
+        return health.passed("goal_firing", "It is too early to expect a conversion.")
     return health.failed(
-        "goal_fires",
+        "goal_firing",
         f"No item has a conversion after {impressions:,.0f} impressions. The likely cause is that "
         f"events of {quoted(goal)} lack `item`, or have another visitor id than rank was given. "
         "Check both.",
