@@ -92,6 +92,11 @@ def obstacles(campaign: Campaign) -> list[str]:
 def cautions(campaign: Campaign) -> list[str]:
     """What works less well than it could."""
     found = []
+    if not campaign.experiment.project.enrolling and campaign.unsent().exists():
+        found.append(
+            "Your plan enrols nobody new. Until it does, recipients get the first variant and are "
+            "not counted."
+        )
     if not settings.LIFTWISE_URL.startswith("https:"):
         found.append(
             f"Links lead through {settings.LIFTWISE_URL}. Mailbox providers offer one-click "

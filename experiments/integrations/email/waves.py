@@ -5,7 +5,8 @@ from dataclasses import replace
 from datetime import timedelta
 
 from django.db import transaction
-from django.db.models import Min
+from django.db.models import BooleanField, Min
+from django.db.models.expressions import RawSQL
 from django.utils import timezone
 
 from accounts.models import Project
@@ -92,8 +93,16 @@ class Queue:
             return self._assign(experiment, self._unsuppressed(taken)) if taken else None
 
     def _next(self, status: str, limit: int, **conditions: object) -> list[Recipient]:
-        rows = Recipient.objects.filter(status=status, campaign=self._campaign, **conditions)
-        return list(rows.order_by("visitor")[:limit])
+        """A range that only the queue's index can serve.
+
+        Given two equalities, PostgreSQL picks another index, and reads the list for each batch.
+        """
+        part = [status, self._campaign.pk]
+        queued = RawSQL(
+            "(status, campaign_id) BETWEEN (%s, %s) AND (%s, %s)", part * 2, BooleanField()
+        )
+        rows = Recipient.objects.filter(queued, **conditions)
+        return list(rows.order_by("status", "campaign_id", "visitor")[:limit])
 
     def _retries(self, limit: int) -> list[Recipient]:
         return self._next(Status.DEFERRED, limit, retry_at__lte=timezone.now())

@@ -6,7 +6,7 @@ from django.utils import timezone
 from hypothesis import given
 from hypothesis import strategies as st
 
-from experiments.integrations.email import exports, states, suppressions, tracking, waves
+from experiments.integrations.email import drafts, exports, states, suppressions, tracking, waves
 from experiments.integrations.email.progress import progress_of
 from experiments.models import Exposure
 from tests.support.mail import work
@@ -75,3 +75,15 @@ def test_an_export_is_repeatable_counted_and_free_of_the_suppressed(start, proje
         expected = [("a", "'=1+1"), ("b", f"Hi {row['First name']}")][exposed[row["visitor"]]]
         assert (row["variant"], row["subject"]) == expected
     assert campaign.status == "done"
+
+
+def test_past_a_plans_limit_the_control_is_sent_and_the_page_says_so(
+    project, make_campaign, smtp_server
+):
+    project.enrolling = False
+    project.save()
+    campaign = make_campaign(8)
+    assert any("enrols nobody" in caution for caution in drafts.cautions(campaign))
+    states.send(campaign, by="tests")
+    work(campaign)
+    assert {smtp_server.message(index)["Subject"] for index in range(8)} == {"Sale"}
