@@ -8,14 +8,16 @@ from datetime import date
 import numpy as np
 
 from experiments.analysis.report import Json, Tally, build_report
-from experiments.integrations.files.columns import Columns, choose
+from experiments.integrations.files.columns import USUAL_NAMES, Columns, choose
 from experiments.integrations.files.errors import FileError, counted, listed, quoted
 from experiments.integrations.files.options import Options, planned_weights
 from experiments.integrations.files.table import Table
 from experiments.integrations.files.totals import FileExperiment, read_experiments
 from experiments.stats import Values
 
-MIN_RISING_DAYS = 5
+# Days of counts that never fall: for a note, and for a refusal if they also double.
+NOTED_RISING_DAYS, REFUSED_RISING_DAYS = 3, 5
+RISING = "Counts that never fall were added up as daily. If they are cumulative, say so."
 
 
 @dataclass(frozen=True)
@@ -55,7 +57,9 @@ def analyse(
     if options.cumulative and not (columns.visitors and columns.day):
         raise FileError("Running totals need a visitors column and a day column.")
     if columns.visitors:
-        experiments = [_daily(each, options.cumulative) for each in experiments]
+        experiments = [_daily(each, options.cumulative, table.notes) for each in experiments]
+    elif columns.allows_repeat_conversions and not options.columns.visitor:
+        _refuse_totals_read_as_visitors(table, columns, experiments)
     experiments = [_control_first(each, options.control) for each in experiments]
     table.notes.append(_describe_controls(experiments, options))
     if not options.split:
@@ -76,10 +80,23 @@ def _comparable(experiments: list[FileExperiment], table: Table) -> list[FileExp
     return [each for each in experiments if len(each.variants) > 1]
 
 
-def _daily(experiment: FileExperiment, cumulative: bool | None) -> FileExperiment:
+def _refuse_totals_read_as_visitors(
+    table: Table, columns: Columns, experiments: list[FileExperiment]
+) -> None:
+    """In a file of totals, a column such as "email" names the message and not a visitor."""
+    everyone = all((e.sums["conversions"] == e.sums["visitors"]).all() for e in experiments)
+    if everyone and (totals := table.find(USUAL_NAMES["visitors"])):
+        raise FileError(
+            f"Read as one row per {quoted(columns.visitor or '')}, every visitor converted. If the "
+            f"rows are totals, name {quoted(totals)} as the visitors column; if not, name the "
+            "visitor column."
+        )
+
+
+def _daily(experiment: FileExperiment, cumulative: bool | None, notes: list[str]) -> FileExperiment:
     """Adding up running totals would count early visitors many times, and prove anything."""
     visitors = experiment.sums["visitors"]
-    suspect = len(visitors) >= MIN_RISING_DAYS and (visitors[-1] >= 2 * visitors[0]).all()
+    suspect = len(visitors) >= NOTED_RISING_DAYS and (visitors[-1] > visitors[0]).all()
     if not (cumulative or (cumulative is None and suspect)):
         return experiment
     # A day with no row for a variant leaves its totals where they were.
@@ -89,11 +106,14 @@ def _daily(experiment: FileExperiment, cumulative: bool | None) -> FileExperimen
     daily = {name: np.diff(sums, axis=0, prepend=0) for name, sums in running.items()}
     rising = all((steps >= 0).all() for steps in daily.values())
     if cumulative is None:
-        if rising:
+        doubled = (visitors[-1] >= 2 * visitors[0]).all()
+        if rising and doubled and len(visitors) >= REFUSED_RISING_DAYS:
             raise FileError(
                 f"The counts{_of(experiment)} never fall from one day to the next, so they may be "
                 "running totals. Say whether they are cumulative or daily."
             )
+        if rising and RISING not in notes:
+            notes.append(RISING)
         return experiment
     if not rising:
         raise FileError(f"The counts{_of(experiment)} fall on some day, so are not running totals.")

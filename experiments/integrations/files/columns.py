@@ -86,6 +86,10 @@ def choose(table: Table, named: Columns) -> Columns:
         recognise = role not in wanted and not _ruled_out(role, chosen)
         if recognise and (column := _usual(table, role, taken=set(chosen.values()))):
             chosen[role] = column
+    # Beside a number of visitors, a plain "id" would only number the rows.
+    unsettled = "visitor" not in wanted and not {"visitor", "visitors"} & chosen.keys()
+    if unsettled and (column := table.find(["id"])) and column not in chosen.values():
+        chosen["visitor"] = column
     _require(table, chosen)
     return Columns(**chosen)
 

@@ -16,7 +16,10 @@ MAX_ROWS = 50_000_000
 MAX_EXPERIMENTS = 10_000
 MAX_DAYS = 10_000
 MAX_VARIANT_NAMES = 60_000
-SUMMARIES = {"total", "totals", "grand total", "subtotal", "sum", "total:"}
+SUMMARIES = {
+    *("total", "totals", "grand total", "subtotal", "sum", "total:", "overall", "all variants"),
+    *("gesamt", "summe", "gesamtergebnis", "total général", "total general", "totale", "totaal"),
+}
 
 
 class RowReader:

@@ -236,3 +236,28 @@ def test_any_rows_add_up_as_a_plain_count_would():
         assert counts(PEOPLE + text.getvalue()) == expected
 
     check()
+
+
+def test_totals_beside_a_column_called_email_are_not_taken_for_two_visitors():
+    text = "email,variant,sent,clicks\nWelcome 1,A,1000,40\nWelcome 2,B,1000,56\n"
+    with pytest.raises(FileError, match="name 'sent' as the visitors column"):
+        read(text)
+    assert counts(text, columns=Columns(visitors="sent")) == [("A", 1000, 40), ("B", 1000, 56)]
+    assert counts(text, columns=Columns(visitor="email")) == [("A", 1, 1), ("B", 1, 1)]
+
+
+def test_a_plain_id_is_the_visitor_unless_the_rows_are_totals():
+    people = "id,group,converted\n1,A,1\n1,B,0\n2,A,0\n3,B,1\n"
+    assert counts(people) == [("A", 1, 0), ("B", 1, 1)]
+    assert counts(f"id,{TOTALS}1,A,10,1\n2,B,10,2\n") == [("A", 10, 1), ("B", 10, 2)]
+
+
+@pytest.mark.parametrize("label", ["Overall", "Gesamtergebnis", "Total général"])
+def test_a_row_of_totals_is_no_variant(label):
+    assert counts(f"{TOTALS}A,10,1\nB,10,2\n{label},20,3\n") == [("A", 10, 1), ("B", 10, 2)]
+
+
+@pytest.mark.parametrize(("sizes", "noted"), [((1, 2, 3), True), ((1, 3, 2), False)])
+def test_a_few_days_that_never_fall_get_a_note(sizes, noted):
+    rows = (f"{day},{v},{n * 100},{n}\n" for day, n in enumerate(sizes) for v in "AB")
+    assert ("never fall" in notes(f"day,{TOTALS}{''.join(rows)}")) == noted
