@@ -6,6 +6,7 @@ from experiments.api.views import (
     experiments,
     goals,
     launch,
+    privacy,
     rankings,
     reference,
     results,
@@ -41,7 +42,8 @@ version_1: list[URLPattern | URLResolver] = [
     path("calculator", tools.Calculator.as_view()),
     path("planner", tools.Planner.as_view()),
     path("", include("experiments.api.email_urls")),
-    path("", include("experiments.api.views.privacy")),
+    path("visitors/export", privacy.ExportVisitor.as_view()),
+    path("visitors/erase", privacy.EraseVisitor.as_view()),
     path("openapi.json", reference.Schema.as_view(), name="api-schema"),
     path("docs", reference.reference, name="api-reference"),
 ]

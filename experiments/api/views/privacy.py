@@ -1,5 +1,4 @@
 import msgspec
-from django.urls import path
 from drf_spectacular.types import OpenApiTypes
 from drf_spectacular.utils import extend_schema
 from rest_framework import serializers
@@ -40,9 +39,3 @@ class EraseVisitor(ProjectView):
         """Erase one visitor, under all of their ids."""
         erased = visitors.erase(self.project, by=self.by, **self.body(PersonSerializer))
         return Response({"erased": erased})
-
-
-urlpatterns = [
-    path("visitors/export", ExportVisitor.as_view()),
-    path("visitors/erase", EraseVisitor.as_view()),
-]

@@ -8,6 +8,7 @@ from django.views.decorators.csrf import csrf_exempt
 from django.views.decorators.http import require_POST
 
 from accounts.access import token_view
+from experiments.delivery.refusal import Refusal
 from experiments.integrations.ses import events, sns
 from experiments.integrations.ses.shapes import Report
 from experiments.models.campaign import Mailer
@@ -52,4 +53,4 @@ def _handle(mailer: Mailer, envelope: sns.Envelope) -> None:
 
 
 def _refusal(status: int, message: str) -> HttpResponse:
-    return JsonResponse({"errors": [{"field": None, "message": message}]}, status=status)
+    return JsonResponse(Refusal(status, None, message).body(), status=status)
