@@ -35,7 +35,7 @@ def add_visitors(slots: Sequence[Slot], count: int, *, numbered: bool = False) -
     segment = " ".join(f"WHEN {at} THEN '{text}'" for at, text in enumerate(SEGMENTS))
     source = _numbers(count)
     for name, value in (("a", _scattered("n")), ("b", _squared("a")), ("c", _squared("b"))):
-        source = f"(SELECT *, {value} AS {name} FROM {source} LIMIT {count} OFFSET 0) AS with_{name}"
+        source = f"(SELECT *, {value} AS {name} FROM {source} LIMIT {count} OFFSET 0) AS of_{name}"
     _run(
         "INSERT INTO experiments_exposure"
         " (project_id, visitor, experiment_id, variant, allocation_id, time, segment)"
