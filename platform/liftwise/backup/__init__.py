@@ -66,11 +66,11 @@ def restore(path: Path, *, replace: bool) -> None:
         with transaction.atomic():
             copy_tables(copy, "default")
             pause_after_restore()
-            if settings.SECRET_FILE:  # Taking over the key keeps signed links working.
+            if file := settings.SECRET_FILE:  # Taking over the key keeps signed links working.
                 staged = Path(folder, "secret_key")
                 staged.touch(0o600)
                 staged.write_text(secret)
-                transaction.on_commit(lambda: staged.replace(settings.SECRET_FILE))
+                transaction.on_commit(lambda: staged.replace(file))
             else:
                 vault.rekey(secret)
 
