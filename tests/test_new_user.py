@@ -67,7 +67,7 @@ def test_from_the_tag_through_the_editor_to_a_winner(server, project, site, new_
     feed(experiment, [2_000, 2_000], [100, 200])  # Too many to bring in browsers.
     refresh(experiment)
     expect(page.get_by_text("Winner", exact=True)).to_be_visible()
-    press(page, "Roll out Variant B")
+    press(page, "Roll out “Variant B”")
     press(page, "Finish")
     expect(page.get_by_text("Everyone sees “Variant B”").first).to_be_visible()
     for _ in range(3):

@@ -27,7 +27,7 @@ STEPS: dict[str, tuple[Callable[..., object], str]] = {
 }
 COPIES = {
     "duplicate": (lifecycle.duplicate, "This is the copy: a draft with the same settings."),
-    "follow-up": (follow_up, "This is a draft bandit that starts from what the test learned."),
+    "follow-up": (follow_up, "This is a draft bandit that starts from what was learned."),
 }
 
 # No key starts with an underscore, so "_new" hides nothing.

@@ -39,11 +39,11 @@ def follow_up_obstacle(report: Json) -> str | None:
     """Why there can be no bandit after this report's experiment, if there cannot."""
     about = report.get("experiment") or {}
     if about.get("mode") != Experiment.Mode.FIXED or about["is_holdout"]:
-        return "Only a fixed-split test can be followed by a bandit."
+        return "Only a fixed split can be followed by a bandit."
     if about["status"] != Experiment.Status.FINISHED:
-        return "Finish the test first."
+        return "Finish the experiment first."
     if report["verdict"]["state"] == "withheld":
-        return "A health check failed, so this test cannot say which variants are good."
+        return "A health check failed, so this experiment cannot say which variants are good."
     if len(_good_variants(report)) < 2:
         return "Fewer than two variants are still worth showing, so a bandit has nothing to choose."
     return None

@@ -43,7 +43,7 @@ const goalControls = (picked) => {
   return [
     field("Name of the goal", name),
     field("Count a visitor when", type),
-    h("label", { className: "check" }, isPrimary, "Judge the experiment by this goal"),
+    h("label", { className: "check" }, isPrimary, "Make it the primary goal"),
     row(button("Save the goal", save, { className: "primary" }), button("Cancel", () => select(picked))),
   ];
 };

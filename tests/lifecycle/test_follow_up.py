@@ -23,7 +23,7 @@ def test_the_bandit_leaves_out_losers_and_starts_from_what_was_learned(make_expe
 @pytest.mark.parametrize(
     ("visitors", "conversions", "finish", "cause"),
     [
-        ([500, 500], [50, 50], False, "Finish the test first"),
+        ([500, 500], [50, 50], False, "Finish the experiment first"),
         ([1000, 1000], [100, 20], True, "Fewer than two"),
         ([700, 300], [70, 30], True, "health check"),
     ],

@@ -7,6 +7,7 @@ from experiments.analysis.report.wording import duration, listed, quoted, roughl
 from experiments.stats.planner import PATIENCE_DAYS
 
 FINISHED = "and the experiment has finished"
+KEEP_CONTROL = "so finish the experiment and keep the control"
 WITHHELD = {
     "sample_ratio": "the variants did not get their planned shares of visitors, so find the cause "
     "and run the experiment again",
@@ -85,9 +86,9 @@ def _reading(report: Json) -> tuple[str, str]:
     if state == "negligible":
         margin = share(report["verdict"]["min_effect"])
         known = f"Any difference from the control is under {margin}, too small to matter"
-        return known, "so finish the test and keep the variant that you prefer"
+        return known, "so finish the experiment and keep the variant that you prefer"
     if state == "inconclusive":
-        return "No difference from the control was shown", "so finish the test and keep the control"
+        return "No difference from the control was shown", KEEP_CONTROL
     return _collecting(report)
 
 
@@ -121,7 +122,7 @@ def _worse(report: Json) -> tuple[str, str]:
     verb, them = ("is", "it") if len(names) == 1 else ("are", "them")
     known = f"{listed(names)} {verb} worse than the control on {report['goal']['name']}"
     if report["verdict"]["settled"]:
-        return known, "so finish the test and keep the control"
+        return known, KEEP_CONTROL
     return known, f"so retire {them} and keep the rest running{_time_left(report)}"
 
 
@@ -133,7 +134,7 @@ def _collecting(report: Json) -> tuple[str, str]:
     if (verdict["days_left"] or 0) > PATIENCE_DAYS:
         wait = duration(verdict["days_left"])
         return known, f"and proof would take {wait}, so consider a bolder change or a bandit"
-    return known, f"so keep the test running{_time_left(report)}"
+    return known, f"so keep the experiment running{_time_left(report)}"
 
 
 def _bandit(report: Json) -> tuple[str, str]:
@@ -194,7 +195,7 @@ def _guardrail_step(report: Json) -> str | None:
     if not names or graduating or report["verdict"]["settled"]:
         return None
     verb, them = ("harms", "it") if len(names) == 1 else ("harm", "them")
-    remedy = "finishing the test" if report["classical"] else f"retiring {them}"
+    remedy = "finishing the experiment" if report["classical"] else f"retiring {them}"
     return f"while {listed(names)} {verb} a guardrail, so consider {remedy}"
 
 

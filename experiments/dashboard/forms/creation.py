@@ -24,7 +24,7 @@ class CreationForm(forms.Form):
         max_length=200, widget=forms.TextInput({"placeholder": "Pricing page headline"})
     )
     url = shown_when(
-        PageField(label="Page", help_text="The test runs on this page. You can add others later."),
+        PageField(label="Page", help_text="It runs on this page. You can add others later."),
         "assigned_by",
         "browser",
     )

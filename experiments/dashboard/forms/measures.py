@@ -28,7 +28,7 @@ class MeasuresForm(SettingsForm):
         label="Conversion window in days",
         min_value=1,
         max_value=365,
-        help_text="How long after a visitor first sees the test a conversion still counts.",
+        help_text="How long after a visitor enters the experiment a conversion still counts.",
     )
     min_effect = PercentField(
         label="Smallest lift that matters",

@@ -31,11 +31,11 @@ class PlannerForm(ToolForm):
         initial=2, min_value=2, max_value=100, help_text="Including the control."
     )
     days_available = forms.IntegerField(
-        label="Days until the answer is no use",
+        label="Days you can wait",
         initial=PATIENCE_DAYS,
         min_value=1,
         max_value=3_650,
-        help_text="Such as the end of a sale.",
+        help_text="Such as until a sale ends.",
     )
 
     def clean(self) -> dict[str, Any]:

@@ -32,7 +32,7 @@ def test_a_retired_control_is_named_and_leaves_no_time_estimate(make_experiment)
     [
         ({}, "retiring it"),
         ({"mode": "thompson"}, "retiring it"),
-        ({"planned_visitors": 9000}, "finishing the test"),
+        ({"planned_visitors": 9000}, "finishing the experiment"),
     ],
 )
 def test_harm_to_a_guardrail_comes_before_keep_running(make_experiment, project, fields, step):
