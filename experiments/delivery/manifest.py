@@ -43,7 +43,9 @@ class Manifest:
         """An experiment that counts nobody, and shows everyone this variant or else its control."""
         control = experiment.variants[0]
         variants = [control, variant] if variant and variant.position else [control]
-        entry = self._entry(experiment, variants, rules)
+        # The page as it is needs no rules. The entry stays, since a site's code may still ask.
+        differs = len(variants) > 1 or control.changes or control.redirect
+        entry = self._entry(experiment, variants, rules if differs else ())
         self.experiments.append(entry | {"shows": len(variants) - 1})
 
     def as_json(self) -> Json:
@@ -73,6 +75,7 @@ class Manifest:
         rules = targeting_of(experiment)
         always = [rule for rule in rules if rule.attribute not in VISIT_ATTRIBUTES]
         entry = self._entry(experiment, experiment.variants, always) | {
+            "salt": experiment.salt,
             "share": experiment.traffic,
             "entry": self._conditions(rule for rule in rules if rule not in always),
             "segments": experiment.attributes,
@@ -97,7 +100,6 @@ class Manifest:
         needed = [c.attribute for c in conditions if c.negated] + experiment.context_by
         entry: Json = {
             "key": experiment.key,
-            "salt": experiment.salt,
             "rules": conditions,
             "variants": [self._variant(variant) for variant in variants],
         }
@@ -149,8 +151,12 @@ def public_experiments(config: ProjectConfig) -> list[ExperimentConfig]:
 
 
 def targeting_of(experiment: ExperimentConfig) -> tuple[Rule, ...]:
-    """Its rules. A redirect that names no pages is for the experiment's page, not for the site."""
-    names_pages = any(rule.attribute == "url" for rule in experiment.targeting)
-    if experiment.url and not names_pages and any(v.redirect for v in experiment.variants):
-        return (*experiment.targeting, Rule("url", "is", (experiment.url,)))
-    return experiment.targeting
+    redirects = any(variant.redirect for variant in experiment.variants)
+    return with_own_page(experiment.targeting, experiment.url, redirects)
+
+
+def with_own_page(rules: tuple[Rule, ...], url: str, redirects: bool) -> tuple[Rule, ...]:
+    """A redirect that names no pages is for the experiment's page, not for the site."""
+    if url and redirects and not any(rule.attribute == "url" for rule in rules):
+        return (*rules, Rule("url", "is", (url,)))
+    return rules

@@ -47,6 +47,18 @@ def test_the_script_holds_only_what_a_visitor_may_see(shop, server, make_experim
     assert "secret" not in script
 
 
+def test_an_archived_experiment_keeps_its_rollout_and_otherwise_only_its_key(shop, server, page):
+    lost = shop.experiment(key="lost", targeting=[rule("source", "is", "email"), *on("/gone")])
+    lifecycle.finish(lost, by="tests")
+    lifecycle.finish(won := shop.experiment(key="won"), by="tests", rollout="b")
+    for experiment in (lost, won):
+        lifecycle.update(experiment, by="tests", archived=True)
+    script = server.http.get(f"/s/{shop.project.public_key}.js").text
+    assert [each for each in (lost.salt, won.salt, "gone", '"sources"') if each in script] == []
+    page.goto(shop.page())
+    assert (page.inner_text("h1"), page.evaluate("liftwise.variant('lost')")) == ("Variant", "a")
+
+
 @pytest.mark.parametrize("asynchronous", [False, True])
 def test_the_page_works_when_the_server_is_down(shop, page, asynchronous):
     shop.experiment()
