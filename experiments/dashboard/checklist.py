@@ -2,17 +2,15 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
-from urllib.parse import parse_qsl, urlencode, urlsplit
+from urllib.parse import urlencode
 
 from django.db.models import QuerySet
 from django.urls import reverse
 
 from experiments.analysis.report.wording import listed
-from experiments.delivery.targeting import Finding, explain
+from experiments.dashboard.same_page import judge_url, neighbours, page_rules, selectors_of
 from experiments.models import Event, Experiment, Goal, Signal, Variant
-from experiments.models.changes import parse_changes
 from experiments.models.ranking import Item
-from experiments.models.rules import Rule, parse_rules
 
 
 @dataclass(frozen=True)
@@ -30,6 +28,7 @@ def checks(experiment: Experiment) -> Iterator[Check]:
         yield _pages(experiment)
         yield _differences(experiment)
         yield from _selectors(experiment)
+        yield from _clashes(experiment)
     elif experiment.targeting:
         yield _attributes(experiment)
     if experiment.mode == Experiment.Mode.RANKING:
@@ -47,16 +46,6 @@ def signals_of(experiment: Experiment, kind: str) -> QuerySet[Signal]:
 def variant_errors(experiment: Experiment) -> list[tuple[Variant, Signal]]:
     errors = {signal.subject: signal for signal in signals_of(experiment, Signal.Kind.ERROR)}
     return [(v, errors[_subject(v)]) for v in experiment.variants.all() if _subject(v) in errors]
-
-
-def judge_url(rules: tuple[Rule, ...], url: str) -> list[Finding]:
-    """The findings of the rules that an address alone can settle."""
-    attributes = dict(parse_qsl(urlsplit(url).query)) | {"url": url}
-    return explain([rule for rule in rules if is_in_url(rule)], attributes)
-
-
-def is_in_url(rule: Rule) -> bool:
-    return rule.attribute == "url" or rule.attribute.startswith("utm_")
 
 
 def _subject(variant: Variant) -> str:
@@ -80,7 +69,7 @@ def _tag(experiment: Experiment) -> Check:
 
 
 def _pages(experiment: Experiment) -> Check:
-    rules = tuple(rule for rule in parse_rules(experiment.targeting) if rule.attribute == "url")
+    rules = page_rules(experiment)
     remedy = "Edit the audience", _tab("experiment-audience", experiment)
     if not rules:
         return Check(False, "It runs on every page", "No rule names a page.", *remedy)
@@ -104,22 +93,21 @@ def _items(experiment: Experiment) -> Check:
 
 
 def _differences(experiment: Experiment) -> Check:
-    rivals = list(experiment.variants.all())[1:]
-    same = [v for v in rivals if not (v.changes or v.redirect or v.payload is not None)]
+    variants = list(experiment.variants.all())
+    remedy = "Edit the variants", _tab("experiment-variants", experiment)
+    if not any(variant.changes or variant.redirect for variant in variants):
+        detail = "Nobody will take part unless your own code calls liftwise.variant."
+        return Check(False, "No variant changes the page", detail, *remedy)
+    same = [v for v in variants[1:] if not (v.changes or v.redirect or v.payload is not None)]
     if not same:
         return Check(True, "Every variant changes something")
     detail = f"Unless your own code acts on it, nothing is different in {_names(same)}."
-    remedy = "Edit the variants", _tab("experiment-variants", experiment)
     return Check(False, "A variant changes nothing", detail, *remedy)
 
 
 def _selectors(experiment: Experiment) -> Iterator[Check]:
     signals = {s.subject: s.detail for s in signals_of(experiment, Signal.Kind.SELECTOR)}
-    picking = [
-        variant
-        for variant in experiment.variants.all()
-        if any(getattr(change, "selector", "") for change in parse_changes(variant.changes))
-    ]
+    picking = [variant for variant in experiment.variants.all() if selectors_of([variant])]
     remedy = "Edit the variants", _tab("experiment-variants", experiment)
     missing = [variant for variant in picking if signals.get(_subject(variant))]
     for variant in missing:
@@ -133,6 +121,36 @@ def _selectors(experiment: Experiment) -> Iterator[Check]:
         yield Check(True, "Every change finds its element", "The previews showed it.")
 
 
+def _clashes(experiment: Experiment) -> Iterator[Check]:
+    for other in neighbours(experiment):
+        if other.rollout:
+            yield from _rollout_clash(experiment, other, other.rollout)
+        elif not experiment.group or other.group != experiment.group:
+            yield from _live_clash(experiment, other)
+
+
+def _rollout_clash(experiment: Experiment, other: Experiment, rollout: Variant) -> Iterator[Check]:
+    remedy = "Change that rollout", _tab("experiment-finish", other)
+    if rollout.redirect:
+        detail = f"Its rollout sends them to {rollout.redirect}, so nobody would take part here."
+        yield Check(False, f"“{other}” takes visitors off this page", detail, *remedy)
+    rivals = list(experiment.variants.all())[1:]
+    if same := [v for v in rivals if v.changes and all(c in rollout.changes for c in v.changes)]:
+        detail = f"“{other}” has rolled out the same changes, so the control would show them too."
+        yield Check(False, f"Everyone already sees {_names(same)}", detail, *remedy)
+
+
+def _live_clash(experiment: Experiment, other: Experiment) -> Iterator[Check]:
+    mine, theirs = experiment.variants.all(), other.variants.all()
+    remedy = "Open it", _tab("experiment", other)
+    if shared := sorted(selectors_of(mine) & selectors_of(theirs)):
+        detail = f"Both change {', '.join(shared)}, which blurs both results. Finish that first."
+        yield Check(False, f"“{other}” changes the same element", detail, *remedy)
+    elif any(variant.redirect for variant in (*mine, *theirs)):
+        detail = "A redirect takes visitors away from the other experiment. Finish that first."
+        yield Check(False, f"“{other}” runs on the same page", detail, *remedy)
+
+
 def _goal(experiment: Experiment, goal: Goal) -> Check:
     if Event.objects.filter(project=experiment.project_id, goal=goal.key).exists():
         return Check(True, f"The goal “{goal}” has fired")
@@ -141,7 +159,7 @@ def _goal(experiment: Experiment, goal: Goal) -> Check:
         code = _tab("experiment-code", experiment)
         return Check(False, title, "Your code has to report it.", "See the code", code)
     if goal.trigger:
-        detail = "Do it once on your site, outside a preview, and it should appear here."
+        detail = "Do it once on your site. Previews and left-out browsers do not count."
         return Check(
             False, title, detail, "Watch events", reverse("events", args=[goal.project_id])
         )

@@ -115,6 +115,12 @@ const openEditor = () => {
   showAll();
 };
 
-const begin = window.name == PHONE ? followEditor : openEditor;
+const begin = () => {
+  applyChanges(session.rolledOut, console.warn);
+  refreshChanges();
+  if (window.name == PHONE) return followEditor();
+  openEditor();
+  reportTag();
+};
 if (document.readyState == "loading") addEventListener("DOMContentLoaded", begin);
 else begin();

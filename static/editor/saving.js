@@ -22,6 +22,12 @@ const post = async (body) => {
   return answer;
 };
 
+// The tag loaded the editor, so the launch checklist need not wait for a visitor.
+const reportTag = () => {
+  const rows = [{ type: "signal", kind: "tag", subject: "", detail: location.origin + location.pathname, age: 0 }];
+  fetch(session.collector, { method: "POST", body: JSON.stringify({ rows }) }).catch(console.warn);
+};
+
 let saveTimer;
 let saving = Promise.resolve();
 

@@ -56,6 +56,7 @@ def test_the_checklist_clears_as_each_thing_is_seen(draft, project):
         ({"targeting": []}, "It runs on every page"),
         ({"url": "https://example.com/about"}, "The rules leave out your own page"),
         ({"variants": [{"key": "a"}, HEADLINE, {"key": "c"}]}, "A variant changes nothing"),
+        ({"variants": [{"key": "a"}, {"key": "c", "payload": 1}]}, "No variant changes the page"),
         ({"assigned_by": "server"}, "The audience depends on your code"),
     ],
 )
@@ -63,6 +64,30 @@ def test_the_checklist_catches_a_test_that_would_misfire(draft, change, problem)
     assert problem not in problems(draft)
     lifecycle.update(draft, by="", **change)
     assert problem in problems(draft)
+
+
+def test_a_copy_is_warned_of_its_original_and_then_of_the_rollout(draft):
+    copy = lifecycle.duplicate(draft, by="")
+    alone = problems(copy)
+    lifecycle.start(draft, by="")
+    assert set(problems(copy)) - set(alone) == {"“Headline” changes the same element"}
+    lifecycle.finish(draft, by="", rollout="b")
+    assert set(problems(copy)) - set(alone) == {"Everyone already sees “b”"}
+    lifecycle.finish(draft, by="", rollout="a")
+    assert problems(copy) == alone
+
+
+def test_a_redirect_on_the_page_is_named_unless_a_group_keeps_them_apart(draft, make_experiment):
+    away = {"key": "b", "redirect": "https://example.com/new"}
+    settings = {"assigned_by": "browser", "group": "pricing", "group_share": 0.5}
+    alone = problems(draft)
+    make_experiment("far", ["a", away], url="https://example.com/about", assigned_by="browser")
+    other = make_experiment("near", ["a", away], url=PAGE, **settings)
+    assert set(problems(draft)) - set(alone) == {"“Near” runs on the same page"}
+    lifecycle.update(draft, by="", **settings)
+    assert problems(draft) == alone
+    lifecycle.finish(other, by="", rollout="b")
+    assert set(problems(draft)) - set(alone) == {"“Near” takes visitors off this page"}
 
 
 def test_the_duration_counts_only_those_who_take_part(signed_in, draft):

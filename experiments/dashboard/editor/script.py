@@ -7,6 +7,7 @@ from django.conf import settings
 from django.urls import reverse
 
 from experiments.dashboard.editor.tokens import Grant
+from experiments.dashboard.same_page import rolled_out_changes
 from experiments.delivery import runtime
 from experiments.lifecycle.goals import mixes_with
 from experiments.models import Experiment, ExperimentGoal, Goal
@@ -38,9 +39,11 @@ def editor(grant: Grant, token: str) -> str:
         "experiment": experiment.name,
         "variants": variants,
         "variant": min(grant.position, len(variants) - 1),
+        "rolledOut": rolled_out_changes(experiment),
         "goals": goals_of(experiment),
         "token": token,
         "endpoint": settings.LIFTWISE_URL + reverse("editor-save", args=[token]),
+        "collector": f"{settings.LIFTWISE_URL}/c/{experiment.project.public_key}",
         "back": settings.LIFTWISE_URL + launch,
         "css": _read("editor.css"),
     }

@@ -3,7 +3,9 @@ from playwright.sync_api import expect
 
 from experiments import lifecycle
 from experiments.delivery.snippet import install_tag
+from experiments.models import Signal
 from tests.support.axe import assert_accessible
+from tests.support.shop import on, stored
 
 LOCKED_DOWN = {
     "X-Frame-Options": "DENY",
@@ -113,6 +115,25 @@ def test_undo_the_switch_and_the_phone_window_follow_the_edits(page, draft):
         expect(page.locator("h1")).to_have_text(text)
         expect(phone.locator("h1")).to_have_text(text)
     assert phone.evaluate("innerWidth") == 390
+
+
+def test_it_starts_from_what_earlier_experiments_rolled_out(page, make_experiment):
+    for key, selector, path in (("here", "h1", "/"), ("elsewhere", "p.lead", "/other")):
+        won = {"key": "b", "changes": [{"type": "text", "selector": selector, "value": "Winner"}]}
+        earlier = make_experiment(key, ["a", won], assigned_by="browser", targeting=on(path))
+        lifecycle.finish(earlier, by="tests", rollout="b")
+    page.reload()
+    expect(page.locator("h1")).to_have_text("Winner")
+    expect(page.locator("p.lead")).to_have_text("Roasted daily.")
+    page.click("h1")
+    type_in(page, "Text", "Challenger")
+    expect(page.locator("h1")).to_have_text("Challenger")
+    press(page, "Control")
+    expect(page.locator("h1")).to_have_text("Winner")
+
+
+def test_opening_it_shows_that_the_tag_is_there(page, draft):
+    assert stored(Signal, kind="tag")[0].detail == draft.url
 
 
 def test_a_refused_edit_says_why_and_keeps_what_was_typed(page):

@@ -1,0 +1,53 @@
+"""Which page an experiment is on, and what other experiments do to that page."""
+
+from collections.abc import Iterable
+from typing import Any
+from urllib.parse import parse_qsl, urlsplit
+
+from django.db.models import Q
+
+from experiments.delivery.manifest import with_own_page
+from experiments.delivery.targeting import Finding, explain
+from experiments.lifecycle.states import LIVE
+from experiments.models import Experiment, Variant
+from experiments.models.rules import Rule, parse_rules
+
+
+def judge_url(rules: tuple[Rule, ...], url: str) -> list[Finding]:
+    """The findings of the rules that an address alone can settle."""
+    attributes = dict(parse_qsl(urlsplit(url).query)) | {"url": url}
+    return explain([rule for rule in rules if is_in_url(rule)], attributes)
+
+
+def is_in_url(rule: Rule) -> bool:
+    return rule.attribute == "url" or rule.attribute.startswith("utm_")
+
+
+def page_rules(experiment: Experiment) -> tuple[Rule, ...]:
+    redirects = any(variant.redirect for variant in experiment.variants.all())
+    rules = with_own_page(parse_rules(experiment.targeting), experiment.url, redirects)
+    return tuple(rule for rule in rules if rule.attribute == "url")
+
+
+def neighbours(experiment: Experiment) -> list[Experiment]:
+    """The live experiments and rollouts on its page, oldest first, as the snippet applies them."""
+    others = experiment.project.experiments.filter(
+        Q(status__in=LIVE) | Q(rollout__isnull=False),
+        assigned_by=Experiment.Assigner.BROWSER,
+        is_holdout=False,
+    ).exclude(pk=experiment.pk)
+    return [
+        other
+        for other in others.select_related("rollout").prefetch_related("variants").order_by("pk")
+        if experiment.url and all(f.holds for f in judge_url(page_rules(other), experiment.url))
+    ]
+
+
+def rolled_out_changes(experiment: Experiment) -> list[dict[str, Any]]:
+    """What earlier experiments have made of the page. It is part of this one's control."""
+    rollouts = [other.rollout for other in neighbours(experiment) if other.rollout]
+    return [change for rollout in rollouts for change in rollout.changes]
+
+
+def selectors_of(variants: Iterable[Variant]) -> set[str]:
+    return {c["selector"] for variant in variants for c in variant.changes if c.get("selector")}
