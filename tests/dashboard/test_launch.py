@@ -10,7 +10,7 @@ from experiments import lifecycle
 from experiments.analysis.refresh import refresh
 from experiments.dashboard import samples
 from experiments.dashboard.checklist import checks
-from experiments.stats import plan
+from experiments.stats import classical_sample_size, plan
 from tests.support.pages import url_of
 from tests.support.processes import unavailable
 from tests.support.traffic import track
@@ -101,6 +101,19 @@ def test_the_duration_counts_only_those_who_take_part(signed_in, draft):
     assert "It takes about 10 days" in estimate().text
     lifecycle.update(draft, by="", traffic=0)
     assert "It would never end" in estimate().text
+
+
+@pytest.mark.parametrize(("orders", "spread"), [([], 1), ([40] * 50, 0), ([10, 90] * 50, 0.8)])
+def test_the_duration_of_a_value_goal_allows_for_its_spread(signed_in, draft, orders, spread):
+    lifecycle.save_goal(draft.project, draft.goal, by="", kind="value")
+    for value in orders:
+        track(draft.project, ["ann"], value=value)
+    typed = {"daily": 2_000, "rate": 5, "lift": 2}
+    planned = signed_in.get(url_of("experiment-launch", draft), typed).context["duration"].plan
+    # Revenue per visitor, when 5% of them place an order whose mean is 1.
+    deviation = (0.05 * (1 + spread**2) - 0.05**2) ** 0.5
+    expected = classical_sample_size(0.05, 0.02, deviation=deviation)
+    assert planned.classical_visitors == pytest.approx(expected, rel=0.02)
 
 
 def test_a_variants_error_shows_as_text_until_dismissed(signed_in, draft, project):
