@@ -29,23 +29,23 @@ def page_rules(experiment: Experiment) -> tuple[Rule, ...]:
     return tuple(rule for rule in rules if rule.attribute == "url")
 
 
-def neighbours(experiment: Experiment) -> list[Experiment]:
-    """The live experiments and rollouts on its page, oldest first, as the snippet applies them."""
-    others = experiment.project.experiments.filter(
+def neighbours(draft: Experiment) -> list[Experiment]:
+    """The live experiments and rollouts on its page. Rollouts are in the snippet's order."""
+    others = draft.project.experiments.filter(
         Q(status__in=LIVE) | Q(rollout__isnull=False),
         assigned_by=Experiment.Assigner.BROWSER,
         is_holdout=False,
-    ).exclude(pk=experiment.pk)
+    ).order_by("finished_at", "pk")
     return [
         other
-        for other in others.select_related("rollout").prefetch_related("variants").order_by("pk")
-        if experiment.url and all(f.holds for f in judge_url(page_rules(other), experiment.url))
+        for other in others.select_related("rollout").prefetch_related("variants")
+        if draft.url and all(finding.holds for finding in judge_url(page_rules(other), draft.url))
     ]
 
 
-def rolled_out_changes(experiment: Experiment) -> list[dict[str, Any]]:
+def rolled_out_changes(draft: Experiment) -> list[dict[str, Any]]:
     """What earlier experiments have made of the page. It is part of this one's control."""
-    rollouts = [other.rollout for other in neighbours(experiment) if other.rollout]
+    rollouts = [other.rollout for other in neighbours(draft) if other.rollout]
     return [change for rollout in rollouts for change in rollout.changes]
 
 

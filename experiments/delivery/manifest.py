@@ -4,6 +4,7 @@ The script is public, so it holds no draft, no other assigner's experiment, and 
 no longer be shown.
 """
 
+import math
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 from typing import Any
@@ -142,12 +143,14 @@ class Manifest:
 
 
 def public_experiments(config: ProjectConfig) -> list[ExperimentConfig]:
-    return [
+    """The last change to an element wins, so rollouts come first, in the order of their finish."""
+    public = (
         experiment
         for experiment in config.experiments.values()
         if experiment.assigned_by == "browser" and experiment.status != "draft"
         if experiment.variants and not experiment.is_holdout
-    ]
+    )
+    return sorted(public, key=lambda experiment: experiment.finished_at or math.inf)
 
 
 def targeting_of(experiment: ExperimentConfig) -> tuple[Rule, ...]:

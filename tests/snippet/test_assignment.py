@@ -6,7 +6,7 @@ from playwright.sync_api import expect
 from experiments import lifecycle
 from experiments.delivery import hashing
 from experiments.models import Allocation, Exposure, Signal
-from tests.support.shop import BODY, on, posts_of, rule, settle, stored
+from tests.support.shop import BODY, HEADLINE, on, posts_of, rule, settle, stored
 
 VARIANT = "liftwise.variant('headline')"
 IPHONE = "Mozilla/5.0 (iPhone; CPU iPhone OS 17_0 like Mac OS X) Version/17.0 Mobile Safari/604.1"
@@ -61,6 +61,24 @@ def test_pausing_shows_the_control_and_finishing_the_rollout(shop, page, new_pag
     settle(newcomer)
     assert (newcomer.inner_text("h1"), newcomer.evaluate(VARIANT)) == ("Variant", "b")
     assert Exposure.objects.count() == 1
+
+
+def test_a_variant_wins_over_a_rollout_even_if_it_was_drafted_first(shop, page):
+    def draft(key, size):
+        style = {"type": "style", "selector": "h1", "value": {"font-size": size}}
+        return shop.experiment(HEADLINE | {"value": key}, style, key=key, start=False)
+
+    def seen():
+        page.goto(shop.page())
+        return page.locator("h1").evaluate("(h) => [h.innerText, getComputedStyle(h).fontSize]")
+
+    second, first = draft("second", "20px"), draft("first", "10px")
+    lifecycle.start(first, by="tests")
+    lifecycle.finish(first, by="tests", rollout="b")
+    lifecycle.start(second, by="tests")
+    assert seen() == ["second", "20px"]
+    lifecycle.finish(second, by="tests", rollout="b")
+    assert seen() == ["second", "20px"]
 
 
 def test_past_a_plan_limit_only_known_visitors_take_part(shop, page, new_page):
