@@ -6,6 +6,7 @@ import pytest
 from django.urls import reverse
 from django.utils import timezone
 
+from accounts.models import AuditEntry
 from experiments import lifecycle
 from experiments.analysis.refresh import refresh
 from experiments.dashboard import samples
@@ -133,6 +134,14 @@ def test_the_install_page_names_a_refused_site_until_it_is_allowed(signed_in, pr
     signal(project, "origin", detail="https://new.example.com")
     assert "A site was refused" in page("https://example.com")
     assert "A site was refused" not in page("https://example.com", "https://new.example.com")
+
+
+def test_the_install_page_asks_whether_visitors_must_consent(signed_in, project):
+    for answer, required in (("yes", True), ("maybe", True), ("no", False)):
+        signed_in.post(reverse("install", args=[project.pk]), {"consent": answer})
+        project.refresh_from_db()
+        assert project.requires_consent == required
+    assert AuditEntry.objects.filter(action__contains="requires_consent").count() == 2
 
 
 def test_a_reported_page_that_is_no_web_address_is_never_a_link(signed_in, project):

@@ -2,22 +2,41 @@
 
 from urllib.parse import urlsplit
 
+from django import forms
+from django.contrib import messages
 from django.core.exceptions import ValidationError
+from django.db import transaction
 from django.http import HttpResponse
-from django.views.decorators.http import require_safe
+from django.shortcuts import redirect
 
 from accounts.access import ProjectRequest, project_view
-from accounts.models import Project, Role
+from accounts.models import AuditEntry, Project, Role
 from experiments.dashboard import samples
-from experiments.dashboard.views.base import show
+from experiments.dashboard.forms.fields import cards
+from experiments.dashboard.views.base import posted, show
 from experiments.delivery.snippet import install_tag
 from experiments.models import Signal
 from experiments.models.changes import validate_page_url
 
+CONSENT = {
+    "no": ("No", "Visitors get a cookie, and take part, from their first page."),
+    "yes": ("Yes", "Nothing is stored or sent until your banner grants it."),
+}
 
-@project_view(Role.VIEWER)
-@require_safe
+
+class ConsentForm(forms.Form):
+    consent = cards("Must visitors consent first?", CONSENT)
+
+
+@project_view(Role.VIEWER, write=Role.ADMIN)
 def install(request: ProjectRequest, project: Project) -> HttpResponse:
+    current = "yes" if project.requires_consent else "no"
+    form = ConsentForm(posted(request), initial={"consent": current})
+    if form.is_valid():
+        if form.has_changed():
+            _set_consent(project, form.cleaned_data["consent"] == "yes", by=request.user.email)
+        messages.success(request, "Saved. Your pages follow within a minute.")
+        return redirect("install", project.pk)
     signals = {signal.kind: signal for signal in project.signals.filter(subject="")}
     seen, refused = signals.get(Signal.Kind.TAG), signals.get(Signal.Kind.ORIGIN)
     if refused and (not project.allowed_origins or refused.detail in project.allowed_origins):
@@ -31,6 +50,7 @@ def install(request: ProjectRequest, project: Project) -> HttpResponse:
     return show(
         request,
         "_install_status" if "state" in request.GET else "install",
+        form=form,
         state=state,
         seen=seen,
         refused=refused,
@@ -41,6 +61,13 @@ def install(request: ProjectRequest, project: Project) -> HttpResponse:
         ignore=ignore_links(seen.detail if seen else ""),
         samples=samples.quick_start(),
     )
+
+
+@transaction.atomic
+def _set_consent(project: Project, required: bool, *, by: str) -> None:
+    project.requires_consent = required
+    project.save(update_fields=["requires_consent"])
+    AuditEntry.record(project, by, f"changed the project's requires_consent to {required}")
 
 
 def ignore_links(page: str) -> dict[str, str]:
