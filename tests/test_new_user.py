@@ -3,6 +3,7 @@
 from playwright.sync_api import expect
 
 from experiments.analysis.refresh import refresh
+from experiments.models import Exposure
 from tests.support.install import EMAIL, PASSWORD
 from tests.support.traffic import feed
 
@@ -57,9 +58,13 @@ def test_from_the_tag_through_the_editor_to_a_winner(server, project, site, new_
     press(page, "Start now")
     expect(page.get_by_text("The experiment is running")).to_be_visible()
 
+    report = page.url
+    press(page, "Live events")
     seen = []
     while len(set(seen)) < 2 and len(seen) < 30:
         seen.append(visit(new_page(), shop))
+    expect(page.get_by_role("cell", name="Bought").first).to_be_visible()
+    page.goto(report)
     experiment = project.experiments.get()
     counted = [(v["visitors"], v["conversions"]) for v in refresh(experiment)["variants"]]
     assert counted == [(seen.count(False), 0), (sum(seen), sum(seen))]
@@ -70,7 +75,9 @@ def test_from_the_tag_through_the_editor_to_a_winner(server, project, site, new_
     press(page, "Roll out “Variant B”")
     press(page, "Finish")
     expect(page.get_by_text("Everyone sees “Variant B”").first).to_be_visible()
+    exposures = Exposure.objects.count()
     for _ in range(3):
         latecomer = new_page()
         latecomer.goto(shop)
         expect(latecomer.locator("h1")).to_have_text("New headline")
+    assert Exposure.objects.count() == exposures

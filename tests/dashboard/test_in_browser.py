@@ -1,4 +1,4 @@
-"""The dashboard in Chromium, beside a customer's site on another origin."""
+"""The dashboard's pages in Chromium. tests/test_new_user.py has the whole journey."""
 
 import re
 from datetime import UTC, datetime
@@ -9,13 +9,11 @@ from playwright.sync_api import expect
 
 from experiments import lifecycle
 from experiments.analysis.refresh import refresh
-from experiments.models import Exposure
 from tests.support.axe import assert_accessible
 from tests.support.browser import PHONE
 from tests.support.pages import url_of
 from tests.support.traffic import feed
 
-SHOP = "<!doctype html><head>{}</head><body><h1>Old headline</h1><button id='buy'>Buy</button>"
 HOSTILE = "</script><img src=x onerror=alert(1)>"
 
 
@@ -41,57 +39,6 @@ def tab_to(page, target):
             return
         page.keyboard.press("Tab")
     pytest.fail(f"Tab never reaches {target}")
-
-
-def test_a_marketer_goes_from_the_tag_to_a_rollout_with_no_code(page, new_page, site, project):
-    page.goto("/")
-    press(page, "Install the tag")
-    shop = site.add("/pricing", SHOP.format(page.locator("pre code").first.inner_text()))
-    new_page().goto(shop)
-    expect(page.get_by_text("The tag is working")).to_be_visible()
-
-    press(page, "New experiment")
-    page.get_by_label("Name", exact=True).fill("Headline")
-    page.get_by_label("Page", exact=True).fill(shop)
-    page.get_by_label("Name of the new goal").fill("Bought")
-    press(page, "Create the draft")
-    press(page, "Details Variant B")
-    page.get_by_label("Element", exact=True).fill("h1")
-    page.get_by_label("New text").fill("New headline")
-    press(page, "Save")
-    page.get_by_label("Share of Control").fill("0")
-    press(page, "Save the split")
-
-    press(page, "Review and start")
-    press(page, "Set up the goal")
-    page.get_by_label("A click").check()
-    page.get_by_label("Element", exact=True).fill("#buy")
-    press(page, "Save")
-    with page.expect_popup() as preview:
-        press(page, "Variant B")
-    expect(preview.value.locator("h1")).to_have_text("New headline")
-    expect(page.get_by_text("Every change finds its element")).to_be_visible()
-    press(page, "Start now")
-    expect(page.get_by_text("The experiment is running")).to_be_visible()
-
-    press(page, "Live events")
-    visitor = new_page()
-    visitor.goto(shop)
-    expect(visitor.locator("h1")).to_have_text("New headline")
-    visitor.click("#buy")
-    expect(page.get_by_role("cell", name="Bought")).to_be_visible()
-    experiment = project.experiments.get()
-    counted = [(v["visitors"], v["conversions"]) for v in refresh(experiment)["variants"]]
-    assert counted == [(0, 0), (1, 1)]
-
-    page.goto(url_of("experiment-finish", experiment))
-    page.get_by_label("Variant B").check()
-    press(page, "Finish")
-    expect(page.get_by_text("Everyone sees “Variant B”").first).to_be_visible()
-    latecomer = new_page()
-    latecomer.goto(shop)
-    expect(latecomer.locator("h1")).to_have_text("New headline")
-    assert Exposure.objects.count() == 1
 
 
 def test_nine_oclock_is_the_projects_even_from_tokyo(page, server, new_page, make_experiment):
