@@ -46,11 +46,12 @@ def test_a_harmed_guardrail_blocks_the_rollout_until_overridden(
     track(project, control[:20] + rival[:150], "quit")
     refresh(experiment)
     url = url_of("experiment-finish", experiment)
-    response = submit(signed_in, url, decision="Worth it.")
+    assert signed_in.get(url).context["form"]["rollout"].value() is None
+    response = submit(signed_in, url, rollout="b", decision="Worth it.")
     assert "guardrail blocks" in refusal(response)
     assert "Worth it." in response.text
     assert project.experiments.get().status == "running"
-    submit(signed_in, url, override="on")
+    submit(signed_in, url, rollout="b", override="on")
     assert project.experiments.get().rollout.key == "b"
 
 

@@ -50,7 +50,7 @@ def layout(report: Json) -> Json:
         "blind": bool(report["classical"] and not report["classical"]["judged_at"]),
         "rows": rows,
         "leader": next((row for row in rows if row["key"] == _favourite(report)), None),
-        "choice": next((row for row in rows if row["key"] == _choice(report)), None),
+        "choice": next((row for row in rows if row["key"] == advised_rollout(report)), None),
         "undrawn": len(rows) - len(colours),
         "conversions": sum(row["conversions"] for row in rows),
         "has_weights": bool(report["experiment"]),
@@ -73,8 +73,7 @@ def _favourite(report: Json) -> str | None:
     return favourite
 
 
-def _choice(report: Json) -> str | None:
-    """The variant that the report advises rolling out."""
+def advised_rollout(report: Json) -> str | None:
     choice = report["verdict"]["winner"] or graduate_of(report)
     return None if held_by(report, choice) else choice
 

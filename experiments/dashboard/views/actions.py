@@ -15,6 +15,7 @@ from experiments.analysis.refresh import current_report
 from experiments.dashboard.forms.record import FinishForm
 from experiments.dashboard.navigation import first_tab
 from experiments.dashboard.refusals import refusals_as_messages, refusals_on
+from experiments.dashboard.report.layout import advised_rollout
 from experiments.dashboard.views.base import experiment_view, go, posted, show
 from experiments.models import Experiment
 
@@ -60,7 +61,8 @@ def finish(request: ProjectRequest, experiment: Experiment) -> HttpResponse:
     report = current_report(experiment)
     verdict, harmed = report.get("verdict", {}), experiment.report.harmed
     form = FinishForm(posted(request), experiment)
-    chosen = experiment.rollout.key if experiment.rollout else verdict.get("winner")
+    advised = advised_rollout(report) if experiment.variants.all() else None
+    chosen = experiment.rollout.key if experiment.rollout else advised
     form.initial["rollout"] = request.GET.get("rollout", chosen)
     if form.is_valid():
         with refusals_on(form), transaction.atomic():
