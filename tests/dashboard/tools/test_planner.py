@@ -12,7 +12,7 @@ def test_the_advice_follows_the_time_available(signed_in_page, project):
     result = page.locator("#result")
     expect(result).to_contain_text("A fixed split suits")
     expect(result).to_contain_text(f"{plan(0.05, 0.1, daily_visitors=10_000).visitors:,}")
-    page.get_by_label("Days until").fill("3")
+    page.get_by_label("Days you can wait").fill("3")
     expect(result).to_contain_text("A bandit suits")
     assert_accessible(page)
 
