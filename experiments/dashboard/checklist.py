@@ -138,6 +138,9 @@ def _rollout_clash(experiment: Experiment, other: Experiment, rollout: Variant) 
     if same := [v for v in rivals if v.changes and all(c in rollout.changes for c in v.changes)]:
         detail = f"“{other}” has rolled out the same changes, so the control would show them too."
         yield Check(False, f"Everyone already sees {_names(same)}", detail, *remedy)
+    elif kept := selectors_of([rollout], "text") & selectors_of(rivals, "html"):
+        detail = f"Its rollout puts its own text back into {', '.join(sorted(kept))}."
+        yield Check(False, f"“{other}” would overwrite the new HTML", detail, *remedy)
 
 
 def _live_clash(experiment: Experiment, other: Experiment) -> Iterator[Check]:

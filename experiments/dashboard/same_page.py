@@ -49,5 +49,6 @@ def rolled_out_changes(draft: Experiment) -> list[dict[str, Any]]:
     return [change for rollout in rollouts for change in rollout.changes]
 
 
-def selectors_of(variants: Iterable[Variant]) -> set[str]:
-    return {c["selector"] for variant in variants for c in variant.changes if c.get("selector")}
+def selectors_of(variants: Iterable[Variant], kind: str | None = None) -> set[str]:
+    changes = (change for variant in variants for change in variant.changes)
+    return {c["selector"] for c in changes if c.get("selector") and kind in (None, c["type"])}

@@ -74,6 +74,9 @@ def test_a_copy_is_warned_of_its_original_and_then_of_the_rollout(draft):
     assert set(problems(copy)) - set(alone) == {"“Headline” changes the same element"}
     lifecycle.finish(draft, by="", rollout="b")
     assert set(problems(copy)) - set(alone) == {"Everyone already sees “b”"}
+    html = {"key": "b", "changes": [{"type": "html", "selector": "h1", "value": "<i>Hi</i>"}]}
+    lifecycle.update(copy, by="", variants=[{"key": "a"}, html])
+    assert set(problems(copy)) - set(alone) == {"“Headline” would overwrite the new HTML"}
     lifecycle.finish(draft, by="", rollout="a")
     assert problems(copy) == alone
 
