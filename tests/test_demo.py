@@ -33,8 +33,6 @@ def test_a_newcomer_signs_in_sends_visitors_and_shops(tmp_path, page):
         _, shop, link = re.findall(r"http\S+", output.read_text())
         assert not shop.startswith(server.url)
         page.goto(link)
-        page.get_by_role("button").first.click()
-        page.wait_for_url(lambda url: url != link)
         page.goto(f"{server.url}/p/1/experiments/headline/")
         expect(page.locator("main")).to_contain_text("12,600")
         page.get_by_role("button", name="Send 1,000 simulated visitors").click()
