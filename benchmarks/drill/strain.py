@@ -6,6 +6,7 @@ import statistics
 import time
 import uuid
 from collections import Counter
+from concurrent.futures import ThreadPoolExecutor
 from urllib.parse import urlsplit
 
 import psutil
@@ -30,7 +31,9 @@ def overload(rig: Rig, short: bool) -> str:
         drive(url, _with_new_ids(), key, seconds=seconds, connections=8).rate,
     )
     before = _crowd(rig, settled=True)
-    statuses, elapsed = asyncio.run(_open_loop(url, rig.keys["secret_key"], 3 * peak, seconds))
+    flood = _open_loop(url, rig.keys["secret_key"], 3 * peak, seconds)
+    with ThreadPoolExecutor(1) as pool:  # In the tests, Playwright has this thread's event loop.
+        statuses, elapsed = pool.submit(asyncio.run, flood).result()
     grown, share = megabytes(server) - idle, statuses[200] / elapsed / peak
 
     require(statuses.keys() <= {200, 429, 503}, f"The answers were {dict(statuses)}.")
