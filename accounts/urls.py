@@ -5,6 +5,7 @@ from accounts.views import invitations, keys, projects, records, team, welcome
 settings_pages = [
     path("", projects.project_settings, name="project_settings"),
     path("keys/", keys.keys, name="keys"),
+    path("keys/public/rotate/", keys.rotate_public_key, name="rotate_public_key"),
     path("keys/<int:key_id>/rotate/", keys.rotate_key, name="rotate_key"),
     path("keys/<int:key_id>/revoke/", keys.revoke_key, name="revoke_key"),
     path("team/", team.team, name="team"),

@@ -11,6 +11,7 @@ from django.db import models
 from accounts.addresses import normalise_domain, normalise_origin
 
 MAX_ADDRESSES = 200
+KEY_STEM_LENGTH = 27  # This much of a public key names its project, and outlasts a rotation.
 
 
 def new_public_key() -> str:

@@ -1,4 +1,4 @@
-"""Secret keys. A secret is in the one response that made it, and never in the session."""
+"""A project's keys. A secret is in the one response that made it, and never in the session."""
 
 from django.contrib import messages
 from django.http import HttpResponse
@@ -6,10 +6,11 @@ from django.shortcuts import get_object_or_404, redirect, render
 from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_POST
 
+from accounts import public_keys
 from accounts.access import ProjectRequest, project_view
 from accounts.forms import KeyForm
 from accounts.models import ApiKey, Project, Role
-from accounts.views.refusals import posted
+from accounts.views.refusals import posted, refusal_as_message
 
 
 @project_view(Role.ADMIN)
@@ -40,6 +41,15 @@ def revoke_key(request: ProjectRequest, project: Project, key_id: int) -> HttpRe
     key = get_object_or_404(project.keys, pk=key_id)
     key.revoke(request.user.email)
     messages.success(request, f"{key} no longer works.")
+    return redirect("accounts:keys", project.pk)
+
+
+@project_view(Role.ADMIN)
+@require_POST
+def rotate_public_key(request: ProjectRequest, project: Project) -> HttpResponse:
+    with refusal_as_message(request):
+        public_keys.rotate(project, request.user.email)
+        messages.success(request, "The public key is new. Replace it in your tag and your apps.")
     return redirect("accounts:keys", project.pk)
 
 

@@ -2,7 +2,8 @@ import pytest
 from django.contrib.sessions.models import Session
 from django.urls import reverse
 
-from accounts.models import ApiKey, AuditEntry
+from accounts.models import ApiKey, AuditEntry, Project
+from experiments import lifecycle
 
 
 def test_a_secret_is_shown_once_and_stored_nowhere(signed_in, project):
@@ -40,3 +41,42 @@ def test_reloading_after_a_rotation_makes_no_further_key(signed_in, project, sec
     signed_in.post(url)
     signed_in.post(url)
     assert project.keys.filter(revoked_at=None).count() == 1
+
+
+def test_an_old_public_key_stops_at_once_in_another_process(server, signed_in, project):
+    def answers(key):
+        link, headers = {"visitor": "v", "user": "u"}, {"Authorization": f"Bearer {key}"}
+        return [
+            server.http.get(f"/s/{key}.js").status_code,
+            server.http.post(f"/c/{key}", json={"rows": []}).status_code,
+            server.api.post("/identify", json=link, headers=headers).status_code,
+        ]
+
+    for _ in range(2):
+        old = Project.objects.get().public_key
+        assert answers(old) == [200, 200, 200]
+        signed_in.post(reverse("accounts:rotate_public_key", args=[project.pk]))
+        assert answers(old) == [404, 401, 401]
+    assert answers(Project.objects.get().public_key) == [200, 200, 200]
+    assert AuditEntry.objects.last().action == "rotated the public key"
+
+
+def test_the_public_key_stays_while_browsers_remember_variants_under_it(
+    signed_in, project, make_experiment
+):
+    def rotates():
+        signed_in.post(reverse("accounts:rotate_public_key", args=[project.pk]))
+        return Project.objects.get().public_key != project.public_key
+
+    make_experiment("offer", assigned_by="server")
+    on_page = make_experiment(assigned_by="browser")
+    lifecycle.pause(on_page, by="tests")
+    assert not rotates()
+    assert (
+        "Finish “Headline” first" in signed_in.get(reverse("accounts:keys", args=[project.pk])).text
+    )
+    lifecycle.finish(on_page, by="tests")
+    holdout = lifecycle.start_holdout(project, by="tests", share=0.1, goal="signup")
+    assert not rotates()
+    lifecycle.finish(holdout, by="tests")
+    assert rotates()

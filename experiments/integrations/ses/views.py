@@ -3,11 +3,13 @@
 from contextlib import suppress
 
 import msgspec
+from django.db.models.functions import Left
 from django.http import HttpRequest, HttpResponse, JsonResponse
 from django.views.decorators.csrf import csrf_exempt
 from django.views.decorators.http import require_POST
 
 from accounts.access import token_view
+from accounts.models.project import KEY_STEM_LENGTH
 from experiments.delivery.refusal import Refusal
 from experiments.integrations.ses import events, sns
 from experiments.integrations.ses.shapes import Report
@@ -20,7 +22,9 @@ MAX_BYTES = 1_000_000
 @csrf_exempt
 @require_POST
 def receive(request: HttpRequest, public_key: str) -> HttpResponse:
-    mailer = Mailer.objects.filter(project__public_key=public_key).first()
+    # Any key that the project has had will do, or a rotation would lose bounces and complaints.
+    mailers = Mailer.objects.alias(stem=Left("project__public_key", KEY_STEM_LENGTH))
+    mailer = mailers.filter(stem=public_key[:KEY_STEM_LENGTH]).first()
     if mailer is None:
         return _refusal(404, "No project takes SES events here.")
     body = request.read(MAX_BYTES + 1)

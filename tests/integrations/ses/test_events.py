@@ -10,6 +10,8 @@ import pytest
 from cryptography.hazmat.primitives import hashes, serialization
 from cryptography.hazmat.primitives.asymmetric import padding, rsa
 
+from accounts import public_keys
+from accounts.models import Project
 from experiments.integrations import network
 from experiments.integrations.email import mailers, states
 from experiments.integrations.ses import sns
@@ -173,3 +175,11 @@ def test_sns_being_out_of_reach_asks_for_a_retry(post, fetch):
 )
 def test_what_is_no_sns_message_is_refused(client, project, recipient, body, code):
     assert client.post(f"/ses/{project.public_key}", body, "text/plain").status_code == code
+
+
+def test_a_subscription_outlasts_a_rotation_of_the_public_key(post, client):
+    public_keys.rotate(rotated := Project.objects.get(), "tests")
+    assert post(notification("Bounce", bounce=BOUNCE)) == 200  # To the old address.
+    assert status() == "bounced"
+    keys = (rotated.public_key, "pk_")
+    assert [client.post(f"/ses/{key}").status_code for key in keys] == [400, 404]
