@@ -1,11 +1,17 @@
 from datetime import timedelta
 
 import pytest
+from django.db import connection
+from django.test.utils import CaptureQueriesContext
 from django.urls import reverse
 from django.utils import timezone
 
 from accounts import plans, teams
 from accounts.models import Invitation, Organisation, Plan, Project
+from experiments import lifecycle
+from experiments.analysis.refresh import refresh
+from experiments.delivery import config
+from experiments.delivery.ranking import Rank, rank
 from experiments.lifecycle.items import create_ranking
 from experiments.models import Count
 from experiments.models.fields import now_micros
@@ -124,3 +130,23 @@ def test_a_ranking_s_visitors_count_once_each(project):
     put_on(project, monthly_visitors=2)
     assert enrolling(project)
     assert Organisation.objects.get().monthly_visitors == 1
+
+
+def test_a_ranking_s_rows_are_read_again_only_when_the_limit_is_in_reach(project):
+    ranking = create_ranking(project, by="tests", key="r", name="R", goal="g", items={"a": None})
+    lifecycle.start(ranking, by="tests")
+    put_on(project, monthly_visitors=4)
+
+    def after_lists_for(visitors):
+        loaded = config.load(project.pk)
+        rank(loaded, loaded.experiments["r"], [Rank(visitor, 1) for visitor in visitors])
+        refresh(ranking)
+        with CaptureQueriesContext(connection) as queries:
+            goes_on = enrolling(project)
+        return goes_on, any(Impression._meta.db_table in query["sql"] for query in queries)
+
+    assert after_lists_for("a") == (True, True)
+    assert after_lists_for("ab") == (True, False)
+    assert after_lists_for("b") == (True, True)
+    assert after_lists_for("cd") == (False, True)
+    assert after_lists_for("abcd") == (False, False)
