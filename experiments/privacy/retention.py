@@ -8,7 +8,7 @@ from experiments.analysis import counting
 from experiments.integrations import background
 from experiments.lifecycle.rules import check_fields
 from experiments.models import Experiment, Retention
-from experiments.models.campaign import Recipient
+from experiments.models.campaign import Campaign, Recipient
 from experiments.models.fields import DAY, now_micros
 
 
@@ -39,6 +39,8 @@ def expire(project_id: int) -> None:
         ended = counting.seal(project_id, today - max(retention.days, window + 1))
         # The keyed hash stays, so that unsubscribe links in old mail still work.
         recipients = Recipient.objects.filter(campaign__in=ended).exclude(address="")
+        # A campaign goes on sending after a rollout.
+        recipients = recipients.exclude(campaign__status=Campaign.Status.SENDING)
         recipients.update(address="", fields={}, detail="")
         Retention.objects.filter(pk=project_id, days=retention.days).update(swept_on=today)
 

@@ -67,6 +67,13 @@ class Session(smtplib.SMTP):
         return super().getreply()
 
     def deliver(self, sender: str, to: str, message: bytes) -> Reply:
+        """The reply is without the address: it may go into an alert, and outlast an erasure."""
+        reply = self._exchange(sender, to, message)
+        if reply.outcome == Outcome.SENT:
+            return reply
+        return Reply(reply.outcome, re.sub(re.escape(to), "the recipient", reply.text, flags=re.I))
+
+    def _exchange(self, sender: str, to: str, message: bytes) -> Reply:
         try:
             code, text = self.docmd("MAIL", f"FROM:<{sender}>")
             if code != 250:

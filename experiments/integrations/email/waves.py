@@ -128,6 +128,7 @@ class Queue:
 
     def _unsuppressed(self, taken: list[Recipient]) -> list[Recipient]:
         barred = suppressions.among(self._config.id, [each.digest for each in taken])
+        barred.update(each.digest for each in taken if each.is_erased)  # By the retention time.
         if ids := [each.pk for each in taken if each.digest in barred]:
             Recipient.objects.filter(pk__in=ids).update(status=Status.SUPPRESSED)
         return [each for each in taken if each.digest not in barred]

@@ -16,8 +16,9 @@ from experiments import lifecycle
 from experiments.analysis.refresh import refresh
 from experiments.integrations import background
 from experiments.integrations.email import mailers, results, sending, states, suppressions
-from experiments.models import Exposure, Lease
+from experiments.models import Experiment, Exposure, Lease
 from experiments.models.campaign import Campaign, Recipient
+from experiments.privacy import retention
 from tests.support.install import clean_environment
 from tests.support.mail import Inbox, serving, statuses, use, work
 from tests.support.processes import wait_until
@@ -183,7 +184,7 @@ def test_real_mail_waits_for_links_that_recipients_can_open(make_campaign, proje
 
 
 def test_a_test_shows_every_variant_and_counts_nothing(make_campaign, smtp_server):
-    sending.send_test(make_campaign(), "me@example.com", by="tests")
+    sending.send_test(make_campaign(1), "me@example.com", by="tests")
     assert smtp_server.addresses == ["me@example.com"] * 2
     text = smtp_server.message(1).get_body("plain").get_content()
     assert "Hello Pat 0" in text
@@ -245,3 +246,25 @@ def test_a_stalled_server_holds_up_no_other_project(
         released.set()
         background.wait()
     assert Recipient.objects.filter(status="sent").count() == 6
+
+
+def test_a_refusal_that_quotes_the_address_does_not_spread_it(start, smtp_server):
+    smtp_server.at_rcpt = lambda address: f"554 5.7.1 <{address.upper()}>: Relay access denied"
+    work(campaign := start(12))
+    alert = campaign.experiment.notices.get(kind="health_alert").message
+    assert "<the recipient>: Relay access denied" in alert
+    assert "@" not in alert + campaign.problem
+
+
+@pytest.mark.parametrize(("paused", "status"), [(False, "sent"), (True, "suppressed")])
+def test_retention_leaves_a_rollout_no_empty_address_to_mail(start, project, paused, status):
+    campaign = start(2)
+    lifecycle.finish(campaign.experiment, by="tests", rollout="b")
+    Experiment.objects.update(finished_at=timezone.now() - timedelta(days=40))
+    if paused:
+        states.pause(campaign, by="tests")
+    retention.set_retention(project, 30, by="tests")
+    retention.expire(project.pk)
+    states.resume(campaign, by="tests")
+    work(campaign)
+    assert list(campaign.recipients.values_list("status", flat=True)) == [status] * 2
