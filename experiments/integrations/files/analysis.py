@@ -18,6 +18,7 @@ from experiments.stats import Values
 # Days of counts that never fall: for a note, and for a refusal if they also double.
 NOTED_RISING_DAYS, REFUSED_RISING_DAYS = 3, 5
 RISING = "Counts that never fall were added up as daily. If they are cumulative, say so."
+STRAY = " .,;:!?*_`'\""
 
 
 @dataclass(frozen=True)
@@ -61,6 +62,7 @@ def analyse(
     elif columns.allows_repeat_conversions and not options.columns.visitor:
         _refuse_totals_read_as_visitors(table, columns, experiments)
     experiments = [_control_first(each, options.control) for each in experiments]
+    table.notes += _lookalikes(experiments)
     table.notes.append(_describe_controls(experiments, options))
     if not options.split:
         table.notes.append("The split is taken to be even. If it was not, give the planned split.")
@@ -140,6 +142,19 @@ def _control_first(experiment: FileExperiment, control: str | None) -> FileExper
         variants=[experiment.variants[at] for at in order],
         sums={name: sums[:, order] for name, sums in experiment.sums.items()},
     )
+
+
+def _lookalikes(experiments: list[FileExperiment]) -> list[str]:
+    """A note on the first such pair. It is no error, since headlines may differ in just this."""
+    for experiment in experiments:
+        spellings: dict[str, str] = {}
+        for name in experiment.variants:
+            if (earlier := spellings.setdefault(name.strip(STRAY).casefold(), name)) != name:
+                return [
+                    f"The variants {quoted(earlier)} and {quoted(name)}{_of(experiment)} differ "
+                    "only in punctuation, and are counted apart. If they are one, spell them alike."
+                ]
+    return []
 
 
 def _describe_controls(experiments: list[FileExperiment], options: Options) -> str:

@@ -1,5 +1,7 @@
 """A report as text."""
 
+import sys
+
 from rich.console import Console
 from rich.table import Column, Table
 from rich.text import Text
@@ -53,5 +55,7 @@ def _number(value: float | None, form: str) -> str:
 
 
 def _text(text: str, style: str = "") -> Text:
-    """A file's text is neither markup nor an escape sequence."""
+    """A file's text is neither markup nor an escape sequence, and may not fit the terminal."""
+    encoding = sys.stdout.encoding or "utf-8"
+    text = text.encode(encoding, "replace").decode(encoding)
     return Text("".join(char if char.isprintable() else "?" for char in text), style)

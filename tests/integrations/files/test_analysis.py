@@ -14,6 +14,7 @@ from experiments.integrations.files.columns import Columns, header_names
 from experiments.integrations.files.errors import FileError
 from experiments.integrations.files.options import Options
 from experiments.integrations.files.table import open_table
+from experiments.integrations.files.terminal import print_report
 from experiments.stats import summarize
 
 TOTALS = "variant,visitors,conversions\n"
@@ -261,3 +262,17 @@ def test_a_row_of_totals_is_no_variant(label):
 def test_a_few_days_that_never_fall_get_a_note(sizes, noted):
     rows = (f"{day},{v},{n * 100},{n}\n" for day, n in enumerate(sizes) for v in "AB")
     assert ("never fall" in notes(f"day,{TOTALS}{''.join(rows)}")) == noted
+
+
+@pytest.mark.parametrize(
+    ("name", "noted"), [("control.", True), ("**Control**", True), ("b", False)]
+)
+def test_a_variant_that_differs_only_in_punctuation_is_named(name, noted):
+    notes = " ".join(read(f"{TOTALS}control,80,4\nnew,80,5\n{name},80,6").notes)
+    assert (f"'control' and {name!r} differ only in punctuation" in notes) == noted
+
+
+def test_a_report_prints_where_only_ascii_can(monkeypatch):
+    monkeypatch.setattr("sys.stdout", terminal := io.TextIOWrapper(io.BytesIO(), "ascii"))
+    print_report(report(f"{TOTALS}control,800,40\nété,800,56") | {"experiment": None})
+    assert b"?t? " in terminal.buffer.getvalue()
