@@ -44,6 +44,10 @@ class Body(Query):
             # What was read can be sent back as it is.
             unchanged = self.instance and self.to_representation(self.instance)[name] == value
             return None if unchanged else "This field is read-only."
+        # DRF judges a list's length last, after every item of it.
+        most = field.max_length if isinstance(field, serializers.ListField) else None
+        if most and isinstance(value, list) and len(value) > most:
+            return f"Give at most {most:,}."
         for kind, types, wanted in JSON_TYPES:
             if isinstance(field, kind) and value is not None and type(value) not in types:
                 return f"This must be {wanted}."

@@ -13,10 +13,12 @@ from experiments.delivery.commit import despite_races
 from experiments.delivery.config import ProjectConfig, load
 from experiments.delivery.enrolment import Ask, Decision
 from experiments.delivery.parsing import Attributes, Id, parse
+from experiments.delivery.refusal import Refusal
 from experiments.lifecycle import StateError
 
 MAX_VISITORS = 100_000
 MAX_BYTES = 24_000_000
+MAX_VALUES = 10 * MAX_VISITORS
 # Other writers get their turn between two commits.
 VISITORS_PER_COMMIT = 2_500
 
@@ -54,7 +56,7 @@ class Assign(ExperimentView):
             raise StateError("A draft would give everyone the control. Start it first.")
         config = load(self.project.pk)
         experiment = enrolment.find(config, key, ("server", "app", "external"), True)
-        audience = parse(read_bytes(request, MAX_BYTES), Audience)
+        audience = _audience(read_bytes(request, MAX_BYTES))
         attributes = audience.attributes or {}
         # In the index's order, each commit rewrites a few of its pages and not most of them.
         ordered, assigned = sorted(audience.visitors), {}
@@ -65,6 +67,13 @@ class Assign(ExperimentView):
                 assigned[id_] = Assignment(id_, decision.variant, decision.enrolled)
         body = msgspec.json.encode(Assignments([assigned[id_] for id_ in audience.visitors]))
         return HttpResponse(body, content_type="application/json")
+
+
+def _audience(body: bytes) -> Audience:
+    # Parsed, a body of millions of tiny values would take twenty times its size in memory.
+    if sum(map(body.count, b",[{")) > MAX_VALUES:
+        raise Refusal(413, "visitors", f"Send a list of at most {MAX_VISITORS:,} ids.")
+    return parse(body, Audience)
 
 
 def _decide(config: ProjectConfig, asks: list[Ask]) -> list[Decision]:

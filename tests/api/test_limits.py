@@ -1,0 +1,41 @@
+"""Input past a limit is refused quickly, and in little memory."""
+
+import time
+import tracemalloc
+
+import pytest
+
+MAX_SECONDS, MAX_MEGABYTES = 30, 150  # Tracing slows the code down many times.
+
+
+def listed(name, value, times):
+    return b'{"%s":[%s]}' % (name, b",".join([value] * times))
+
+
+@pytest.mark.parametrize(
+    ("path", "body", "status"),
+    [
+        ("experiments/hero/assign", lambda: listed(b"visitors", b'"ab"', 100_001), 400),
+        ("experiments/hero/assign", lambda: listed(b"visitors", b"{}", 7_000_000), 413),
+        ("experiments/hero/assign", lambda: listed(b"visitors", b"[[[[[]]]]]", 900_000), 413),
+        ("experiments/hero/assign", lambda: b" " * 24_000_001, 413),
+        ("experiments", lambda: listed(b"variants", b"{}", 300_000), 400),
+        ("experiments", lambda: b"[" * 3_000_000, 400),
+        ("experiments", lambda: b" " * 4_000_001, 413),
+        ("calculator", lambda: listed(b"variants", b"{}", 300_000), 400),
+        ("campaigns", lambda: listed(b"variants", b"{}", 300_000), 400),
+        ("webhooks", lambda: listed(b"events", b"{}", 300_000), 400),
+        ("suppressions", lambda: b"email\n" + b"x" * 20_000_000, 400),
+        ("suppressions", lambda: b"email" + b",x" * 400_000, 400),
+    ],
+)
+def test_a_body_past_a_limit_is_refused_within_bounds(api, path, body, status):
+    api.create(start=True)
+    sent, began = body(), time.process_time()
+    tracemalloc.start()
+    try:
+        assert api.post(path, sent).status_code == status
+        assert tracemalloc.get_traced_memory()[1] < MAX_MEGABYTES * 10**6
+    finally:
+        tracemalloc.stop()
+    assert time.process_time() - began < MAX_SECONDS
