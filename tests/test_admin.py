@@ -1,8 +1,10 @@
 """The admin changes experiments and goals only through the lifecycle."""
 
+import re
+
 import pytest
 
-from accounts.models import AuditEntry, User
+from accounts.models import ApiKey, AuditEntry, Organisation, Project, User
 from experiments.models import Experiment, Goal
 
 LIST = "/admin/experiments/experiment/"
@@ -103,3 +105,23 @@ def test_goals_follow_the_lifecycle_s_rules(operator, project):
     submit(operator, f"/admin/experiments/goal/{Goal.objects.get().pk}/change/", name="Order")
     assert list(project.goals.values_list("name", "kind")) == [("Order", "value")]
     assert "name of goal “order”" in AuditEntry.objects.last().action
+
+
+def test_no_tenant_s_text_stands_where_the_admin_s_theme_evaluates(
+    operator, project, make_experiment
+):
+    """The theme's Alpine runs these attributes as code, which escaping HTML does not prevent."""
+    text = "tenants'text"
+    project.name = project.organisation.name = text
+    project.save(), project.organisation.save()
+    ApiKey.issue(project, text, actor="tests")
+    make_experiment(variants=[{"key": k, "name": text} for k in "ab"], name=text, notes=text)
+    Goal.objects.update(name=text)
+    for model in (Organisation, Project, ApiKey, AuditEntry, Experiment, Goal):
+        listing = f"/admin/{model._meta.app_label}/{model._meta.model_name}/"
+        for path in (listing, f"{listing}{model.objects.first().pk}/change/"):
+            page = operator.get(path).text
+            evaluated = re.findall(r"""\s(?:x-|hx-on|@|:)[\w:.-]+=("[^"]*"|'[^']*')""", page)
+            assert evaluated
+            assert "tenants" in page
+            assert [code for code in evaluated if "tenants" in code] == []
