@@ -9,18 +9,20 @@ from rest_framework.permissions import SAFE_METHODS, BasePermission
 from rest_framework.request import Request
 
 from accounts.models import ApiKey
+from experiments.delivery.app import bearer
 
 
 class SecretKey(BaseAuthentication):
     def authenticate(self, request: Request) -> tuple[AnonymousUser, ApiKey]:
-        scheme, _, secret = request.headers.get("Authorization", "").partition(" ")
-        secret = secret.strip()
-        if scheme.lower() != "bearer" or not secret:
+        sent = bearer(request.headers.get("Authorization", "")[:200].encode("latin-1", "replace"))
+        if sent is None:
             raise _refusal("Send the header “Authorization: Bearer SECRET_KEY”.")
-        if secret.startswith("pk_"):
+        digest, is_secret = sent
+        if not is_secret:
             raise _refusal("This request needs a secret key, not the public key.")
-        keys = ApiKey.objects.select_related("project").filter(revoked_at=None)
-        key = keys.filter(digest=ApiKey.digest_of(secret)).first()
+        key = (
+            ApiKey.objects.select_related("project").filter(digest=digest, revoked_at=None).first()
+        )
         if key is None:
             raise _refusal("This key is unknown or revoked.")
         return AnonymousUser(), key

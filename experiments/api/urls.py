@@ -3,14 +3,17 @@ from django.urls import URLPattern, URLResolver, include, path, re_path
 from experiments.api.views import (
     assign,
     base,
+    campaigns,
     experiments,
     goals,
     launch,
+    mail,
     privacy,
     rankings,
     reference,
     results,
     tools,
+    webhooks,
     weights,
 )
 
@@ -31,6 +34,20 @@ of_experiment = [
     path("weights", weights.Weights.as_view()),
     path("allocations", weights.Allocations.as_view()),
 ]
+of_campaign = [
+    path("progress", campaigns.Progress.as_view()),
+    path("recipients", campaigns.Recipients.as_view()),
+    path("test", campaigns.CampaignTest.as_view()),
+    path("send", campaigns.Send.as_view()),
+    path("waves/<int:number>.<str:extension>", campaigns.WaveFile.as_view()),
+    path("sending/<str:step>", campaigns.CampaignStep.as_view()),
+]
+of_webhook = [
+    path("rotate", webhooks.RotateWebhook.as_view()),
+    path("test", webhooks.WebhookTest.as_view()),
+    path("deliveries", webhooks.Deliveries.as_view()),
+    path("deliveries/<int:delivery>/resend", webhooks.Resend.as_view()),
+]
 version_1: list[URLPattern | URLResolver] = [
     path("experiments", experiments.Experiments.as_view()),
     path("experiments/<str:key>", experiments.OneExperiment.as_view()),
@@ -41,7 +58,15 @@ version_1: list[URLPattern | URLResolver] = [
     path("goals/<str:key>/events", goals.GoalEvents.as_view()),
     path("calculator", tools.Calculator.as_view()),
     path("planner", tools.Planner.as_view()),
-    path("", include("experiments.api.email_urls")),
+    path("campaigns", campaigns.Campaigns.as_view()),
+    path("campaigns/<str:key>", campaigns.OneCampaign.as_view()),
+    path("campaigns/<str:key>/", include(of_campaign)),
+    path("mail-server", mail.MailServer.as_view()),
+    path("suppressions", mail.Suppressions.as_view()),
+    path("suppressions/<int:id>", mail.OneSuppression.as_view()),
+    path("webhooks", webhooks.Webhooks.as_view()),
+    path("webhooks/<int:id>", webhooks.OneWebhook.as_view()),
+    path("webhooks/<int:id>/", include(of_webhook)),
     path("visitors/export", privacy.ExportVisitor.as_view()),
     path("visitors/erase", privacy.EraseVisitor.as_view()),
     path("openapi.json", reference.Schema.as_view(), name="api-schema"),

@@ -2,7 +2,6 @@
 
 from typing import Any
 
-from django.core.exceptions import ValidationError
 from django.db import transaction
 
 from accounts.models import AuditEntry, Project
@@ -43,11 +42,8 @@ def _identify(project: Project, visitor: str, address: str) -> tuple[set[str], s
     require(bool(visitor) != bool(address), "visitor", "Give either a visitor's id or an address.")
     ids = _linked(project, {visitor}) if visitor else set()
     addresses = {address} if address else set(email.addresses_of(project, list(ids)))
-    try:
-        for each in addresses:
-            ids.update(row["visitor"] for row in email.export_address(project, each)["recipients"])
-    except ValidationError as error:
-        raise ValidationError({"address": error.messages}) from None
+    for each in addresses:
+        ids.update(row["visitor"] for row in email.export_address(project, each)["recipients"])
     return _linked(project, ids), addresses
 
 
