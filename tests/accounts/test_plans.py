@@ -13,10 +13,11 @@ from experiments.analysis.refresh import refresh
 from experiments.delivery import config
 from experiments.delivery.ranking import Rank, rank
 from experiments.lifecycle.items import create_ranking
-from experiments.models import Count
+from experiments.models import Count, Exposure
 from experiments.models.fields import now_micros
 from experiments.models.ranking import Impression
 from experiments.usage import enforce_plans
+from tests.support.traffic import expose
 
 NEW = {"name": "Blog", "time_zone": "UTC", "currency": "USD", "requires_consent": "False"}
 
@@ -150,3 +151,21 @@ def test_a_ranking_s_rows_are_read_again_only_when_the_limit_is_in_reach(project
     assert after_lists_for("b") == (True, True)
     assert after_lists_for("cd") == (False, True)
     assert after_lists_for("abcd") == (False, False)
+
+
+def test_past_a_limit_a_reported_exposure_enrols_nobody(server, project, make_experiment):
+    allocation = make_experiment(assigned_by="external").allocations.get().pk
+    Organisation.objects.update(trial_ends_at=timezone.now())
+    assert not enrolling(project)
+    row = {"experiment": "headline", "visitor": "v", "variant": "b", "allocation": allocation}
+    assert server.api.post("/exposures", json={"exposures": [row]}).status_code == 200
+    assert not Exposure.objects.exists()
+
+
+def test_a_holdout_uses_none_of_the_plan(project, make_experiment):
+    holdout = lifecycle.start_holdout(project, by="tests", share=0.1, goal="signup")
+    for experiment in (holdout, make_experiment()):
+        expose(experiment, ["v", "w"], 1)
+        refresh(experiment)
+    enforce_plans()
+    assert Organisation.objects.get().monthly_visitors == 2

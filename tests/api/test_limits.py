@@ -1,15 +1,26 @@
 """Input past a limit is refused quickly, and in little memory."""
 
+import json
 import time
 import tracemalloc
 
 import pytest
 
 MAX_SECONDS, MAX_MEGABYTES = 30, 150  # Tracing slows the code down many times.
+RULE = {"attribute": "device", "operator": "is", "values": ["mobile"]}
 
 
 def listed(name, value, times):
     return b'{"%s":[%s]}' % (name, b",".join([value] * times))
+
+
+def mix_of(parts):
+    return json.dumps({"key": "m", "kind": "mix", "parts": {f"g{n}": 1 for n in range(parts)}})
+
+
+def experiment_with(**fields):
+    variants = [{"key": "a"}, {"key": "b"}]
+    return json.dumps({"key": "k", "name": "N", "goal": "g", "variants": variants, **fields})
 
 
 @pytest.mark.parametrize(
@@ -25,6 +36,9 @@ def listed(name, value, times):
         ("calculator", lambda: listed(b"variants", b"{}", 300_000), 400),
         ("campaigns", lambda: listed(b"variants", b"{}", 300_000), 400),
         ("webhooks", lambda: listed(b"events", b"{}", 300_000), 400),
+        ("goals", lambda: mix_of(200_000), 400),
+        ("experiments", lambda: experiment_with(targeting=[RULE] * 50_000), 400),
+        ("experiments", lambda: experiment_with(attributes=list(map(str, range(300_000)))), 400),
         ("suppressions", lambda: b"email\n" + b"x" * 20_000_000, 400),
         ("suppressions", lambda: b"email" + b",x" * 400_000, 400),
     ],

@@ -202,3 +202,10 @@ def test_deleting_a_project_removes_its_rows_and_no_others(
     assert "ann-" not in everything_stored()
     assert not Remnant.objects.exists()
     assert (Exposure.objects.count(), Count.objects.count()) == (2, 3)
+
+
+def test_a_recipient_s_id_reveals_no_address_to_another_tenant(project, other_project, experiment):
+    campaign = Campaign.objects.create(experiment=experiment)
+    Recipient.objects.create(campaign=campaign, visitor="r1", address="ann@example.com")
+    assert len(visitors.export(project, by="tests", visitor="r1")["email"]) == 1
+    assert visitors.export(other_project, by="tests", visitor="r1")["email"] == []

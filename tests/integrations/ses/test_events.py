@@ -6,6 +6,7 @@ from itertools import permutations
 from pathlib import Path
 from unittest.mock import Mock
 
+import msgspec
 import pytest
 from cryptography.hazmat.primitives import hashes, serialization
 from cryptography.hazmat.primitives.asymmetric import padding, rsa
@@ -14,7 +15,8 @@ from accounts import public_keys
 from accounts.models import Project
 from experiments.integrations import network
 from experiments.integrations.email import mailers, states
-from experiments.integrations.ses import sns
+from experiments.integrations.ses import events, sns
+from experiments.integrations.ses.shapes import Report
 from experiments.models import Event
 from experiments.models.campaign import Recipient, Suppression
 from tests.support.mail import certificate, settle, work
@@ -183,3 +185,11 @@ def test_a_subscription_outlasts_a_rotation_of_the_public_key(post, client):
     assert status() == "bounced"
     keys = (rotated.public_key, "pk_")
     assert [client.post(f"/ses/{key}").status_code for key in keys] == [400, 404]
+
+
+def test_one_tenant_s_topic_says_nothing_of_another_s_recipient(recipient, other_project):
+    report = notification("Complaint", complaint=COMPLAINT)
+    report["mail"]["tags"] = {"liftwise_recipient": [recipient.visitor]}
+    events.apply(mailers.mailer_of(other_project.pk), msgspec.convert(report, Report))
+    assert status() == "sent"
+    assert Suppression.objects.get().project == other_project
