@@ -1,3 +1,4 @@
+import re
 import secrets
 
 from django.core.validators import RegexValidator
@@ -7,6 +8,7 @@ from django.utils import timezone
 from experiments.models.fields import between, raw_key, validate_text
 
 MAX_BODY = 200_000
+RECIPIENT_ID = re.compile(r"e_[0-9a-f]{24}")
 TOPIC_PATTERN = r"^arn:aws(-cn|-us-gov)?:sns:[a-z]{2}(-[a-z]+)+-[0-9]:[0-9]{12}:[\w-]{1,256}\Z"
 
 one_line = RegexValidator(r"^[^\x00-\x1f\x7f\ud800-\udfff]*\Z", "Keep this on one line.")

@@ -15,6 +15,7 @@ from experiments.analysis.counting.attribution import (
 )
 from experiments.models import Alias, Event, ExperimentGoal, Exposure, Goal, Outcome, sql
 from experiments.models.alias import Link
+from experiments.models.campaign import RECIPIENT_ID
 from experiments.models.fields import DAY
 
 
@@ -80,7 +81,10 @@ def assess(
         had, results = stored.get(exposure.id, {}), {}
         if first is exposure:
             known = _known_at(exposure, [root, *members.get(root, ())], links)
-            results = _results(exposure, methods[exposure.experiment_id], acts.get(root), known)
+            own = acts.get(root)
+            if own and root in members and RECIPIENT_ID.fullmatch(exposure.visitor):
+                own = _without_other_mail(own, exposure.visitor)
+            results = _results(exposure, methods[exposure.experiment_id], own, known)
             if exposure.time - LOOKBACK < horizon * DAY:
                 results = _with_stored_history(results, had, methods[exposure.experiment_id])
         yield Assessment(exposure, first, root, had, results)
@@ -96,6 +100,17 @@ def _known_at(exposure: Seen, ids: list[str], links: dict[str, Link]) -> set[str
 
     own = root_then(exposure.visitor)
     return {id_ for id_ in ids if root_then(id_) == own}
+
+
+def _without_other_mail(acts: dict[str, list[Act]], recipient: str) -> dict[str, list[Act]]:
+    """What was done with one message counts for no other.
+
+    Only those who click are linked, so the variant with more clicks would get more unsubscribes.
+    """
+    return {
+        goal: [a for a in done if a.visitor == recipient or not RECIPIENT_ID.fullmatch(a.visitor)]
+        for goal, done in acts.items()
+    }
 
 
 def _results(

@@ -13,10 +13,10 @@ from accounts.models import Project
 from experiments.integrations.email import merging
 from experiments.integrations.email.addresses import sign
 from experiments.integrations.email.mailers import mailer_of
-from experiments.models.campaign import Mailer, Recipient
+from experiments.models.campaign import RECIPIENT_ID, Mailer, Recipient
 
 PARAMETER = "liftwise_recipient"
-VISITOR = r"e_[0-9a-f]{24}"
+VISITOR = RECIPIENT_ID.pattern
 OPEN, UNSUBSCRIBE = "open", "unsubscribe"
 TEST_UNSUBSCRIBE_PATH = "/e/test"
 _TOKEN = re.compile(rf"({VISITOR})/(open|unsubscribe|[0-9]{{1,2}}-[0-9]{{1,3}})/([0-9a-f]{{32}})")

@@ -5,12 +5,13 @@ from django.db.models import F
 from django.test import Client
 
 from experiments.analysis.refresh import refresh
-from experiments.integrations.email import links, privacy, states, suppressions
+from experiments.integrations.email import links, privacy, states, suppressions, tracking
 from experiments.lifecycle import StateError
-from experiments.models import Event
+from experiments.models import Event, Outcome
 from experiments.models.campaign import Hit, Recipient, Suppression
 from tests.support.browser import USER_AGENT
 from tests.support.mail import BODY, an_hour_passes, settle, statuses, work
+from tests.support.traffic import identify, track
 
 FIRST, SECOND = r"\d-0", r"\d-1"
 
@@ -151,3 +152,19 @@ def test_an_erased_address_is_gone_and_stays_suppressed(
     states.send(later := make_campaign(1), by="tests")
     work(later)
     assert len(smtp_server.addresses) == 1
+
+
+def test_an_unsubscribe_counts_only_in_the_campaign_that_it_came_from(
+    campaign, project, make_campaign
+):
+    states.send(later := make_campaign(1), by="tests")
+    work(later)
+    for recipient in Recipient.objects.all():
+        identify(project, recipient.visitor, "browser")
+    tracking.unsubscribe(later.recipients.get())
+    track(project, ["browser"], "email_open")
+    for each, expected in ((campaign, 0), (later, 1)):
+        refresh(each.experiment)
+        counted = Outcome.objects.filter(experiment=each.experiment, converted=True)
+        assert counted.filter(goal="email_unsubscribe").count() == expected
+        assert counted.filter(goal="email_open").count() == 1
