@@ -1,6 +1,7 @@
 """Takes what the snippet reports. Good rows are kept, and the others named."""
 
-from typing import Annotated, Any, Literal, NamedTuple
+from collections.abc import Sequence
+from typing import Annotated, Any, Literal
 
 import msgspec
 
@@ -8,7 +9,7 @@ from experiments.delivery import enrolment, events, exposures, links, signals, s
 from experiments.delivery.bots import is_bot_on
 from experiments.delivery.config import ProjectConfig
 from experiments.delivery.http import Call, Request, Route
-from experiments.delivery.parsing import Amount, Id, Key, Serial, convert, read_json
+from experiments.delivery.parsing import Amount, Id, Key, Serial, convert, parse_plain, read_json
 from experiments.delivery.refusal import Refusal
 from experiments.delivery.roll import Roll
 from experiments.models.fields import DAY, now_micros
@@ -51,8 +52,12 @@ class SignalReport(msgspec.Struct, tag="signal"):
 Row = ExposureReport | EventReport | LinkReport | SignalReport
 
 
-class Post(NamedTuple):
-    rows: list[Row | Refusal]
+class _Good(msgspec.Struct):
+    rows: list[Row]
+
+
+class Post(msgspec.Struct):
+    rows: Sequence[Row | Refusal]
     received: int
 
     def time_of(self, row: ExposureReport | EventReport) -> int:
@@ -69,13 +74,17 @@ class Receipt(msgspec.Struct):
 
 
 def _parse(request: Request) -> Post:
-    body = read_json(request.body)
+    good = parse_plain(request.body, _Good)
+    rows = good.rows if good else _row_by_row(read_json(request.body))
+    bot = is_bot_on(request.header(b"user-agent")[:500], request.header(b"origin")[:300])
+    return Post([] if bot else rows, now_micros())
+
+
+def _row_by_row(body: Any) -> list[Row | Refusal]:
     rows = body.get("rows") if isinstance(body, dict) else None
     if not isinstance(rows, list) or len(rows) > MAX_ROWS:
         raise Refusal(400, "rows", f"Send a list of at most {MAX_ROWS} rows.")
-    if is_bot_on(request.header(b"user-agent")[:500], request.header(b"origin")[:300]):
-        rows = []
-    return Post([_parsed(row) for row in rows], now_micros())
+    return [_parsed(row) for row in rows]
 
 
 def _parsed(row: Any) -> Row | Refusal:

@@ -43,7 +43,18 @@ _NAMED = re.compile(r"Object (missing required|contains unknown) field `(.*)`", 
 
 
 def parse(body: bytes, shape: type[_T]) -> _T:
-    return convert(read_json(body), shape)
+    parsed = parse_plain(body, shape)
+    return convert(read_json(body), shape) if parsed is None else parsed
+
+
+def parse_plain(body: bytes, shape: type[_T]) -> _T | None:
+    """Most bodies are valid and can hide no NUL or deep nesting, so they need no second look."""
+    if b"\\u0000" in body or body.count(b"{") + body.count(b"[") > MAX_DEPTH:
+        return None
+    try:
+        return msgspec.json.decode(body, type=shape)
+    except (msgspec.DecodeError, UnicodeError):
+        return None
 
 
 def read_json(body: bytes) -> Any:
