@@ -27,7 +27,7 @@ def drill(rig: Rig, plan: Sequence[Fault], *, short: bool) -> Iterator[tuple[str
         for fault in plan:
             for url in rig.traffic.urls:  # As visitors' pages do all the time.
                 rig.traffic.client.get(f"{url}/s/{rig.keys['public_key']}.js").raise_for_status()
-            rig.traffic.start(pause=0.05 if fault is strain.overload else 0.005)
+            rig.traffic.start(pause=0.005 if fault.__module__ == faults.__name__ else 0.05)
             try:
                 rig.traffic.flow()
                 seen = fault(rig, short)

@@ -96,7 +96,7 @@ def test_the_settings_pages_are_accessible(signed_in_page, project, receiver, ma
 
 def test_a_body_runs_nothing_even_when_its_preview_is_opened_alone(signed_in_page, make_campaign):
     body = "<p>Hi {{first name}}</p><script>document.querySelector('p').remove()</script>"
-    campaign, page = make_campaign(body=body, format="html"), signed_in_page
+    campaign, page = make_campaign(1, body=body, format="html"), signed_in_page
     page.goto(url("campaign", campaign))
     page.get_by_text("Preview of A").click()
     expect(page.frame_locator("iframe").first.get_by_text("Hi Pat 0")).to_be_visible()
