@@ -6,11 +6,11 @@ from django.shortcuts import get_object_or_404, redirect, render
 from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_POST
 
-from accounts import public_keys
+from accounts import project_changes
 from accounts.access import ProjectRequest, project_view
 from accounts.forms import KeyForm
 from accounts.models import ApiKey, Project, Role
-from accounts.views.refusals import posted, refusal_as_message
+from accounts.views.refusals import posted
 
 
 @project_view(Role.ADMIN)
@@ -47,9 +47,8 @@ def revoke_key(request: ProjectRequest, project: Project, key_id: int) -> HttpRe
 @project_view(Role.ADMIN)
 @require_POST
 def rotate_public_key(request: ProjectRequest, project: Project) -> HttpResponse:
-    with refusal_as_message(request):
-        public_keys.rotate(project, request.user.email)
-        messages.success(request, "The public key is new. Replace it in your tag and your apps.")
+    project_changes.rotate_public_key(project, request.user.email)
+    messages.success(request, "The public key is new. Replace it in your tag and your apps.")
     return redirect("accounts:keys", project.pk)
 
 

@@ -1,11 +1,10 @@
 from copy import copy
 
 from django.contrib import messages
-from django.db import transaction
 from django.http import HttpResponse
 from django.shortcuts import redirect, render
 
-from accounts import onboarding
+from accounts import onboarding, project_changes
 from accounts.access import (
     MemberRequest,
     ProjectRequest,
@@ -15,7 +14,7 @@ from accounts.access import (
     signed_in_view,
 )
 from accounts.forms import NewOrganisationForm, NewProjectForm, ProjectForm
-from accounts.models import AuditEntry, Organisation, Project, Role
+from accounts.models import Organisation, Project, Role
 from accounts.views.refusals import posted, refusal_on
 
 
@@ -51,15 +50,7 @@ def project_settings(request: ProjectRequest, project: Project) -> HttpResponse:
     # A form writes into its instance even when it is refused, and the page shows `project`.
     form = ProjectForm(posted(request), instance=copy(project))
     if form.is_valid():
-        _save(form, request.user.email)
+        project_changes.save_settings(form.instance, form.changed_data, request.user.email)
         messages.success(request, "Settings saved. Your pages follow within a minute.")
         return redirect("accounts:project_settings", project.pk)
     return render(request, "accounts/project_settings.html", {"form": form})
-
-
-@transaction.atomic
-def _save(form: ProjectForm, actor: str) -> None:
-    if changed := form.changed_data:
-        form.instance.save(update_fields=changed)
-        changes = "; ".join(f"{name} to {getattr(form.instance, name)}" for name in changed)
-        AuditEntry.record(form.instance, actor, f"changed the project's {changes}")

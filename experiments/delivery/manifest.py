@@ -11,6 +11,7 @@ from typing import Any
 
 import msgspec
 
+from accounts.models.project import KEY_STEM_LENGTH
 from experiments.delivery.config import ExperimentConfig, ProjectConfig, VariantConfig
 from experiments.delivery.targeting import SOURCES, Condition, condition_of, page_pattern
 from experiments.models.rules import BUILT_IN_ATTRIBUTES, Rule
@@ -62,6 +63,7 @@ class Manifest:
         utm = sorted(name for name in self.attributes if name.startswith("utm_"))
         return {
             "key": config.public_key,
+            "stem": config.public_key[:KEY_STEM_LENGTH],
             "enrolling": config.enrolling,
             "requiresConsent": config.requires_consent,
             "domains": config.domains,

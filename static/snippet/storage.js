@@ -1,7 +1,7 @@
 // A cookie is shared by a site's subdomains; localStorage outlives it in some browsers. Either may
 // be blocked.
 
-const prefix = `liftwise_${config.key}_`;
+const prefix = `liftwise_${config.stem}_`;
 
 const readCookie = (name) => {
   try {

@@ -3,7 +3,6 @@ from django.contrib.sessions.models import Session
 from django.urls import reverse
 
 from accounts.models import ApiKey, AuditEntry, Project
-from experiments import lifecycle
 
 
 def test_a_secret_is_shown_once_and_stored_nowhere(signed_in, project):
@@ -59,24 +58,3 @@ def test_an_old_public_key_stops_at_once_in_another_process(server, signed_in, p
         assert answers(old) == [404, 401, 401]
     assert answers(Project.objects.get().public_key) == [200, 200, 200]
     assert AuditEntry.objects.last().action == "rotated the public key"
-
-
-def test_the_public_key_stays_while_browsers_remember_variants_under_it(
-    signed_in, project, make_experiment
-):
-    def rotates():
-        signed_in.post(reverse("accounts:rotate_public_key", args=[project.pk]))
-        return Project.objects.get().public_key != project.public_key
-
-    make_experiment("offer", assigned_by="server")
-    on_page = make_experiment(assigned_by="browser")
-    lifecycle.pause(on_page, by="tests")
-    assert not rotates()
-    assert (
-        "Finish “Headline” first" in signed_in.get(reverse("accounts:keys", args=[project.pk])).text
-    )
-    lifecycle.finish(on_page, by="tests")
-    holdout = lifecycle.start_holdout(project, by="tests", share=0.1, goal="signup")
-    assert not rotates()
-    lifecycle.finish(holdout, by="tests")
-    assert rotates()

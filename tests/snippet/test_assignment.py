@@ -3,6 +3,8 @@ import json
 import pytest
 from playwright.sync_api import expect
 
+from accounts.models.project import KEY_STEM_LENGTH
+from accounts.project_changes import rotate_public_key
 from experiments import lifecycle
 from experiments.delivery import hashing
 from experiments.models import Allocation, Exposure, Signal
@@ -164,7 +166,7 @@ def test_the_held_out_see_controls_and_both_sides_are_counted(shop, page, side, 
     holdout = lifecycle.start_holdout(shop.project, by="tests", share=0.5, goal="signup")
     ids = (f"v{n}" for n in range(99))
     visitor = next(v for v in ids if hashing.choose(holdout.salt, v, [0.5, 0.5]) == side)
-    name = f"liftwise_{shop.project.public_key}_visitor"
+    name = f"liftwise_{shop.project.public_key[:KEY_STEM_LENGTH]}_visitor"
     page.context.add_cookies([{"name": name, "value": f"id={visitor}", "url": shop.site.url}])
     page.goto(shop.page())
     settle(page)
@@ -191,3 +193,16 @@ def test_a_contextual_bandit_uses_its_contexts_weights_or_else_the_general_ones(
         exposures = stored(Exposure, count)
     assert [(e.allocation, e.variant) for e in exposures] == [(general, 0), (mobile, 1)]
     assert json.loads(exposures[0].segment)["context"] == "desktop|direct"
+
+
+def test_a_visitor_keeps_their_id_and_variant_under_a_new_public_key(shop, page):
+    experiment = shop.experiment()
+    page.goto(shop.page())
+    [exposure] = stored(Exposure)
+
+    variants = [{"key": "a", "weight": 1}, {"key": "b", "weight": 0}]
+    lifecycle.update(experiment, by="tests", variants=variants)
+    rotate_public_key(shop.project, "tests")
+    page.goto(shop.page("/with-the-new-tag"))
+    assert page.evaluate("liftwise.visitor()") == exposure.visitor
+    assert page.evaluate(VARIANT) == "b"

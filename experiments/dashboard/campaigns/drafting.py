@@ -13,11 +13,12 @@ from django.views.decorators.http import require_POST, require_safe
 
 from accounts.access import ProjectRequest, project_view
 from accounts.models import Project, Role
+from accounts.views.refusals import posted
 from experiments import lifecycle
 from experiments.dashboard.campaigns import forms
 from experiments.dashboard.campaigns.base import PAGE_SIZE, campaign_view, show
 from experiments.dashboard.refusals import refusals_as_messages, refusals_on
-from experiments.dashboard.views.base import go, posted
+from experiments.dashboard.views.base import go
 from experiments.integrations.email import composing, drafts
 from experiments.models.campaign import Campaign
 

@@ -7,10 +7,11 @@ from django.shortcuts import get_object_or_404
 from django.views.decorators.http import require_POST, require_safe
 
 from accounts.access import ProjectRequest
+from accounts.views.refusals import posted
 from experiments.dashboard.campaigns.base import PAGE_SIZE, campaign_view, show, tell
 from experiments.dashboard.campaigns.forms import ListForm, RecipientSearchForm
 from experiments.dashboard.refusals import refusals_as_messages, refusals_on
-from experiments.dashboard.views.base import go, posted
+from experiments.dashboard.views.base import go
 from experiments.integrations.email import exports, lists
 from experiments.models.campaign import Campaign
 

@@ -11,10 +11,10 @@ from django.views.decorators.http import require_POST
 
 from accounts.access import ProjectRequest, project_view
 from accounts.models import Project, Role
+from accounts.views.refusals import posted
 from experiments.dashboard.campaigns.base import PAGE_SIZE, show, tell
 from experiments.dashboard.campaigns.forms import MailerForm, SearchForm, SuppressForm
 from experiments.dashboard.refusals import refusals_as_messages, refusals_on
-from experiments.dashboard.views.base import posted
 from experiments.integrations.email import lists, mailers, suppressions
 
 

@@ -9,12 +9,13 @@ from django.views.decorators.http import require_POST
 
 from accounts.access import ProjectRequest, project_view
 from accounts.models import Project, Role
+from accounts.views.refusals import posted
 from experiments import lifecycle
 from experiments.analysis.ranking import Standings
 from experiments.dashboard.forms.base import key_from
 from experiments.dashboard.ranking.forms import MoreItemsForm, RankingForm
 from experiments.dashboard.refusals import refusals_as_messages, refusals_on
-from experiments.dashboard.views.base import experiment_view, go, posted
+from experiments.dashboard.views.base import experiment_view, go
 from experiments.models import Experiment
 
 PAGE_SIZE = 50

@@ -10,13 +10,14 @@ from django.views.decorators.http import require_POST
 
 from accounts.access import ProjectRequest, View
 from accounts.models import Role
+from accounts.views.refusals import posted
 from experiments import lifecycle
 from experiments.analysis.refresh import current_report
 from experiments.dashboard.forms.record import FinishForm
 from experiments.dashboard.navigation import first_tab
 from experiments.dashboard.refusals import refusals_as_messages, refusals_on
 from experiments.dashboard.report.layout import advised_rollout
-from experiments.dashboard.views.base import experiment_view, go, posted, show
+from experiments.dashboard.views.base import experiment_view, go, show
 from experiments.models import Experiment
 
 

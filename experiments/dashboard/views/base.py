@@ -6,7 +6,7 @@ from typing import Any
 
 from django.contrib import messages
 from django.forms import BaseForm
-from django.http import Http404, HttpResponse, QueryDict
+from django.http import Http404, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 
 from accounts.access import ProjectRequest, View, project_view
@@ -46,10 +46,6 @@ def _elsewhere(request: ProjectRequest, redirection: HttpResponse) -> HttpRespon
     if "HX-Request" in request.headers:
         return HttpResponse(headers={"HX-Redirect": redirection["Location"]})
     return redirection
-
-
-def posted(request: ProjectRequest) -> QueryDict | None:
-    return request.POST if request.method == "POST" else None
 
 
 def show(request: ProjectRequest, template: str, **context: Any) -> HttpResponse:

@@ -11,11 +11,12 @@ from django.views.decorators.http import require_POST, require_safe
 
 from accounts.access import ProjectRequest, project_view
 from accounts.models import Project, Role
+from accounts.views.refusals import posted
 from experiments import lifecycle
 from experiments.dashboard import samples
 from experiments.dashboard.forms.goals import SOURCES, GoalForm, part_rows, source_of
 from experiments.dashboard.refusals import refusals_as_messages, refusals_on
-from experiments.dashboard.views.base import posted, show
+from experiments.dashboard.views.base import show
 from experiments.models import Event, Goal
 from experiments.models.fields import to_datetime
 

@@ -5,11 +5,12 @@ from django.http import HttpResponse, QueryDict
 
 from accounts.access import ProjectRequest, project_view
 from accounts.models import Project, Role
+from accounts.views.refusals import posted
 from experiments import lifecycle
 from experiments.dashboard.forms.fields import PercentField
 from experiments.dashboard.forms.measures import Goals, goal_field
 from experiments.dashboard.refusals import refusals_on
-from experiments.dashboard.views.base import go, posted, show
+from experiments.dashboard.views.base import go, show
 from experiments.models import Experiment
 
 

@@ -5,15 +5,16 @@ from urllib.parse import urlsplit
 from django import forms
 from django.contrib import messages
 from django.core.exceptions import ValidationError
-from django.db import transaction
 from django.http import HttpResponse
 from django.shortcuts import redirect
 
 from accounts.access import ProjectRequest, project_view
-from accounts.models import AuditEntry, Project, Role
+from accounts.models import Project, Role
+from accounts.project_changes import save_settings
+from accounts.views.refusals import posted
 from experiments.dashboard import samples
 from experiments.dashboard.forms.fields import cards
-from experiments.dashboard.views.base import posted, show
+from experiments.dashboard.views.base import show
 from experiments.delivery.snippet import install_tag
 from experiments.models import Signal
 from experiments.models.changes import validate_page_url
@@ -34,7 +35,8 @@ def install(request: ProjectRequest, project: Project) -> HttpResponse:
     form = ConsentForm(posted(request), initial={"consent": current})
     if form.is_valid():
         if form.has_changed():
-            _set_consent(project, form.cleaned_data["consent"] == "yes", by=request.user.email)
+            project.requires_consent = form.cleaned_data["consent"] == "yes"
+            save_settings(project, ["requires_consent"], request.user.email)
         messages.success(request, "Saved. Your pages follow within a minute.")
         return redirect("install", project.pk)
     signals = {signal.kind: signal for signal in project.signals.filter(subject="")}
@@ -61,13 +63,6 @@ def install(request: ProjectRequest, project: Project) -> HttpResponse:
         ignore=ignore_links(seen.detail if seen else ""),
         samples=samples.quick_start(),
     )
-
-
-@transaction.atomic
-def _set_consent(project: Project, required: bool, *, by: str) -> None:
-    project.requires_consent = required
-    project.save(update_fields=["requires_consent"])
-    AuditEntry.record(project, by, f"changed the project's requires_consent to {required}")
 
 
 def ignore_links(page: str) -> dict[str, str]:

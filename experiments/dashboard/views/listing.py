@@ -11,12 +11,13 @@ from django.views.decorators.http import require_safe
 
 from accounts.access import ProjectRequest, UserRequest, project_view, signed_in_view
 from accounts.models import Project, Role
+from accounts.views.refusals import posted
 from experiments.analysis.report import Json
 from experiments.dashboard.forms.creation import CreationForm
 from experiments.dashboard.navigation import first_tab
 from experiments.dashboard.refusals import refusals_on
 from experiments.dashboard.report.layout import state_badge
-from experiments.dashboard.views.base import go, posted, show
+from experiments.dashboard.views.base import go, show
 from experiments.models import Experiment, Signal
 
 PAGE_SIZE = 25

@@ -8,9 +8,10 @@ from django.views.decorators.http import require_POST
 
 from accounts.access import ProjectRequest
 from accounts.models import Role
+from accounts.views.refusals import posted
 from experiments import lifecycle
 from experiments.dashboard.forms.record import NotesForm
-from experiments.dashboard.views.base import experiment_view, go, posted, saved, show
+from experiments.dashboard.views.base import experiment_view, go, saved, show
 from experiments.models import Experiment
 
 

@@ -6,12 +6,13 @@ from django.views.decorators.http import require_POST
 
 from accounts.access import ProjectRequest
 from accounts.models import Role
+from accounts.views.refusals import posted
 from experiments import lifecycle
 from experiments.dashboard.forms.audience import AudienceForm, TesterForm, rule_rows, rules_of
 from experiments.dashboard.forms.measures import MeasuresForm, other_goal_rows
 from experiments.dashboard.forms.method import MethodForm
 from experiments.dashboard.same_page import is_in_url, judge_url
-from experiments.dashboard.views.base import experiment_view, go, posted, saved, show
+from experiments.dashboard.views.base import experiment_view, go, saved, show
 from experiments.models import Experiment
 from experiments.models.rules import BUILT_IN_ATTRIBUTES, CHOICES, parse_rules
 

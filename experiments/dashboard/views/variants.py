@@ -10,6 +10,7 @@ from django.views.decorators.http import require_POST
 
 from accounts.access import ProjectRequest
 from accounts.models import Role
+from accounts.views.refusals import posted
 from experiments import lifecycle
 from experiments.dashboard.forms.changes import as_typed, change_rows
 from experiments.dashboard.forms.variants import (
@@ -20,7 +21,7 @@ from experiments.dashboard.forms.variants import (
     variant_rows,
 )
 from experiments.dashboard.refusals import refusals_as_messages
-from experiments.dashboard.views.base import experiment_view, go, posted, saved, show
+from experiments.dashboard.views.base import experiment_view, go, saved, show
 from experiments.delivery.snippet import preview_url
 from experiments.models import Experiment, Variant
 

@@ -10,8 +10,8 @@ from django.views.decorators.http import require_POST
 
 from accounts.access import ProjectRequest, project_view
 from accounts.models import Project, Role
+from accounts.views.refusals import posted
 from experiments.dashboard.refusals import refusals_as_messages, refusals_on
-from experiments.dashboard.views.base import posted
 from experiments.dashboard.webhooks.forms import NewWebhookForm, WebhookForm
 from experiments.integrations.notices import alerts
 from experiments.integrations.webhooks import endpoints
