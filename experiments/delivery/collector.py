@@ -12,6 +12,7 @@ from experiments.delivery.http import Call, Request, Route
 from experiments.delivery.parsing import Amount, Id, Key, Serial, convert, parse_plain, read_json
 from experiments.delivery.refusal import Refusal
 from experiments.delivery.roll import Roll
+from experiments.models.campaign import RECIPIENT_ID
 from experiments.models.fields import DAY, now_micros
 
 MAX_ROWS = 100
@@ -155,7 +156,8 @@ def _link(config: ProjectConfig, linking: list[tuple[Receipt, int, LinkReport]])
     for (receipt, index, row), refusal in zip(linking, refusals, strict=True):
         if refusal:
             receipt.reject(index, refusal)
-            receipt.taken = refusal.field == "visitor"
+            # A forwarded message's recipient is taken too, but is not the browser's own id.
+            receipt.taken |= refusal.field == "visitor" and not RECIPIENT_ID.fullmatch(row.visitor)
             continue
         for experiment in live:
             if standing := roll.standing(experiment, row.user):

@@ -98,6 +98,15 @@ def test_a_link_answers_with_the_users_variants_or_says_that_the_id_is_taken(pos
     assert post(link | {"user": "bob"}).json()["taken"]
 
 
+def test_a_forwarded_messages_link_does_not_cost_its_reader_their_id(post):
+    recipient = {"type": "link", "visitor": "e_" + "0" * 24}
+    post(recipient | {"user": "first-browser"})
+    own = {"type": "link", "visitor": "second-browser", "user": "bob"}
+    receipt = post(own, recipient | {"user": "second-browser"}).json()
+    assert [rejected["row"] for rejected in receipt["rejected"]] == [1]
+    assert not receipt["taken"]
+
+
 def test_a_page_cannot_merge_two_users_but_a_server_can(post, server):
     post({"type": "link", "visitor": "browser", "user": "ann"})
     merge = {"visitor": "ann", "user": "bob"}
