@@ -9,10 +9,15 @@ from typing import Any
 
 from a2wsgi import WSGIMiddleware
 from django.conf import settings
+from django.contrib.auth import SESSION_KEY
+from django.contrib.sessions.backends.db import SessionStore
 from django.core.wsgi import get_wsgi_application
+from django.db import DatabaseError, connection
 from django.http.cookie import parse_cookie
 
+from accounts.models import ApiKey
 from experiments.delivery.app import Message, Receive, Send, bearer, read_body, refused, respond
+from experiments.delivery.commit import UNAVAILABLE
 from experiments.delivery.rates import RATES
 from experiments.delivery.refusal import Refusal
 
@@ -37,7 +42,7 @@ class DjangoApp:
             caller = _caller(headers)
             # The body comes first, so that a slow sender holds no thread and no place in a lane.
             with SpooledTemporaryFile(CHUNK) as body:
-                limit = MAX_BODY if caller else MAX_ANONYMOUS_BODY
+                limit = await _body_limit(headers, caller)
                 size = await read_body(headers, receive, limit, body.write)
                 body.seek(0)
 
@@ -71,7 +76,27 @@ def _caller(headers: dict[bytes, bytes]) -> str:
         RATES.count(*key, 0)
         return key[0]
     cookies = parse_cookie(headers.get(b"cookie", b"").decode("latin-1"))
-    return cookies.get(settings.SESSION_COOKIE_NAME, "")
+    session = cookies.get(settings.SESSION_COOKIE_NAME, "")
+    return session if session.isalnum() else ""
+
+
+async def _body_limit(headers: dict[bytes, bytes], caller: str) -> int:
+    declared = int(headers.get(b"content-length", 0))
+    may_be_large = declared > MAX_ANONYMOUS_BODY or b"transfer-encoding" in headers
+    if may_be_large and caller and await asyncio.to_thread(_is_known, caller):
+        return MAX_BODY
+    return MAX_ANONYMOUS_BODY
+
+
+def _is_known(caller: str) -> bool:
+    """Whether it is a live key, or the session of someone who has signed in."""
+    try:
+        keys = ApiKey.objects.filter(digest=caller, revoked_at=None)
+        return keys.exists() or SESSION_KEY in SessionStore(caller)
+    except DatabaseError:
+        raise Refusal(503, None, UNAVAILABLE.message) from None
+    finally:
+        connection.close()
 
 
 def _for_wsgi(scope: Message, size: int) -> Message:

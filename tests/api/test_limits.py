@@ -1,13 +1,30 @@
 """Input past a limit is refused quickly, and in little memory."""
 
+import contextlib
 import json
 import time
 import tracemalloc
 
 import pytest
 
+from experiments.delivery import collector, routes
+from experiments.delivery.http import Request
+from experiments.delivery.refusal import Refusal
+
 MAX_SECONDS, MAX_MEGABYTES = 30, 150  # Tracing slows the code down many times.
 RULE = {"attribute": "device", "operator": "is", "values": ["mobile"]}
+
+
+@contextlib.contextmanager
+def within_bounds():
+    began = time.process_time()
+    tracemalloc.start()
+    try:
+        yield
+        assert tracemalloc.get_traced_memory()[1] < MAX_MEGABYTES * 10**6
+    finally:
+        tracemalloc.stop()
+    assert time.process_time() - began < MAX_SECONDS
 
 
 def listed(name, value, times):
@@ -45,11 +62,15 @@ def experiment_with(**fields):
 )
 def test_a_body_past_a_limit_is_refused_within_bounds(api, path, body, status):
     api.create(start=True)
-    sent, began = body(), time.process_time()
-    tracemalloc.start()
-    try:
+    sent = body()
+    with within_bounds():
         assert api.post(path, sent).status_code == status
-        assert tracemalloc.get_traced_memory()[1] < MAX_MEGABYTES * 10**6
-    finally:
-        tracemalloc.stop()
-    assert time.process_time() - began < MAX_SECONDS
+
+
+@pytest.mark.parametrize("route", [*routes.ROUTES, collector.ROUTE], ids=lambda route: route.path)
+@pytest.mark.parametrize("unit", [b"{}", b"[[[[[[[[[]]]]]]]]]", b"["])
+def test_the_largest_body_of_a_lean_route_is_refused_within_bounds(route, unit):
+    name = b"rows" if route is collector.ROUTE else route.path.rpartition("/")[2].encode()
+    request = Request({}, {}, listed(name, unit, route.max_body // (len(unit) + 1)))
+    with within_bounds(), pytest.raises(Refusal):
+        route.parse(request)

@@ -142,3 +142,18 @@ def test_nothing_gives_a_500(server, project, targeted, data):
         f"{server.url}/c/{project.public_key}": {"rows": [data.draw(damaged(r)) for r in rows]},
     }.items():
         assert server.api.post(path, content=json.dumps(body)).status_code < 500
+
+
+def test_a_large_body_is_read_only_from_a_valid_key_or_sign_in(server, signed_in, secret_key):
+    def refused(**headers):
+        body = b" " * 2**21
+        answers = [
+            server.http.post("/api/v1/goals", content=content, headers=headers)
+            for content in (body, iter([body]))
+        ]
+        return [answer.status_code == 413 for answer in answers]
+
+    assert all(refused(Authorization="Bearer sk_made_up"))
+    assert all(refused(Cookie="liftwise_session=madeupmadeup"))
+    assert not any(refused(Authorization=f"Bearer {secret_key}"))
+    assert not any(refused(Cookie=f"liftwise_session={signed_in.session.session_key}"))
