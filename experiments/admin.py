@@ -121,7 +121,7 @@ class ExperimentAdmin(LifecycleAdmin):
     inlines = [VariantInline, GoalsInline]
     fieldsets = [
         (None, {"fields": ["project", "status", ("key", "name"), ("mode", "assigned_by")]}),
-        ("Who takes part", {"fields": ["url", "targeting", "traffic", ("starts_at", "ends_at")]}),
+        ("Who takes part", {"fields": ["url", "targeting", "traffic", "starts_at", "ends_at"]}),
         ("Measurement", {"fields": ["primary_goal", ("window_days", "min_effect")]}),
         ("Record", {"fields": ["hypothesis", "notes", "decision", "archived"]}),
     ]

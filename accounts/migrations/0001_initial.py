@@ -135,6 +135,9 @@ class Migration(migrations.Migration):
                 ('revoked_at', models.DateTimeField(blank=True, null=True)),
                 ('project', models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='keys', to='accounts.project')),
             ],
+            options={
+                'verbose_name': 'secret key',
+            },
         ),
         migrations.AddConstraint(
             model_name='membership',

@@ -20,6 +20,9 @@ class ApiKey(models.Model):
     created_at = models.DateTimeField(auto_now_add=True)
     revoked_at = models.DateTimeField(null=True, blank=True)
 
+    class Meta:
+        verbose_name = "secret key"
+
     def __str__(self) -> str:
         return f"{self.name} ({self.prefix}…)"
 
