@@ -9,6 +9,7 @@ import time
 import uuid
 from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
+from typing import NamedTuple
 
 import click
 import httpx
@@ -20,52 +21,47 @@ from tests.support.install import Served, api_client
 from tests.support.processes import wait_until
 
 DECIDE = {"experiment": "server", "visitor": NEW_ID}
+TURN_SECONDS = 3
 Rows = Iterator[tuple[str, str]]
 
 
-def against_baseline(database: str, seconds: int) -> Rows:
+class Target(NamedTuple):
+    url: str
+    body: object
+    headers: dict[str, str] | None = None
+
+
+def against_baseline(database: str, turns: int) -> Rows:
     with fresh_install(database) as install:
         keys = install.bootstrap()
-        with baseline.serve(install) as server:
-            url = server.url + baseline.PATH
-            plain = _load(url, DECIDE, {}, seconds)
-            plain_alone = drive(url, DECIDE, seconds=3, connections=1)
-            yield (
-                "Baseline",
-                f"{plain.rate:,.0f}/s, p99 {plain.p99_ms:.0f} ms, {megabytes(server):.0f} MB",
-            )
-
-        def compared(load: Load) -> str:
-            return (
-                f"**{load.rate / plain.rate:.1f}×**: {load.rate:,.0f}/s, p99 {load.p99_ms:.0f} ms"
-            )
-
-        with install.serve() as server:
+        with baseline.serve(install) as other, install.serve() as server:
             api = api_client(server.url, keys["secret_key"])
             for assigner in ("server", "browser"):
                 _start(api, assigner, assigner)
             time.sleep(3)
-            idle, url, key = megabytes(server), f"{server.url}/api/v1/decide", _key(api)
-            yield "`decide`, new visitors", compared(_load(url, DECIDE, key, seconds))
-            yield (
-                "Counted after that load ends",
-                f"{_seconds(lambda: _refresh(api, 'server')):.1f} s",
-            )
-            yield (
-                "The browser's collector",
-                compared(_collect(server, api, keys["public_key"], seconds)),
-            )
-            alone = drive(url, DECIDE, key, seconds=3, connections=1)
-            ratio = alone.median_ms / plain_alone.median_ms
-            yield (
-                "One lone `decide`",
-                f"{ratio:.2f} of the baseline's time: {alone.median_ms:.2f} ms",
-            )
+            idle = megabytes(server)
+            plain = Target(other.url + baseline.PATH, DECIDE)
+            decide = Target(f"{server.url}/api/v1/decide", DECIDE, _key(api))
+            collect = _collector(server, api, keys["public_key"])
+
+            theirs, decided, collected = _in_turns([plain, decide, collect], turns, TURN_SECONDS)
+            if _refresh(api, "browser") < collected.answered:
+                raise click.ClickException("The collector did not store what it answered.")
+            yield "Baseline", f"{_shown(theirs)}, {megabytes(other):.0f} MB"
+            for name, ours in {"`decide`, new visitors": decided, "Collector": collected}.items():
+                yield name, f"**{ours.rate / theirs.rate:.1f}×**: {_shown(ours)}"
+
+            theirs, ours = _in_turns([plain, decide], 3, seconds=1, connections=1)
+            ratio = ours.median_ms / theirs.median_ms
+            yield "One lone `decide`", f"{ratio:.2f} of its time: {ours.median_ms:.2f} ms"
+
             with ThreadPoolExecutor() as pool:
-                pool.submit(drive, url, DECIDE, key, seconds=15)
+                pool.submit(drive, *decide, seconds=20)
                 time.sleep(3)
                 delay = max(_seconds(lambda: _convert_and_wait(api)) for _ in range(3))
+            counted = _seconds(lambda: _refresh(api, "server"))
             yield "A conversion reaches the report, at full load", f"{delay:.1f} s, the worst of 3"
+            yield "All is counted, after 20 s of full load", f"in {counted:.1f} s"
             yield "Memory of all processes", f"{idle:.0f} MB idle, {megabytes(server):.0f} MB after"
 
 
@@ -104,24 +100,29 @@ def _at_size(api: httpx.Client, begin: int, end: int) -> dict[str, float]:
     }
 
 
-def _load(url: str, body: object, headers: dict[str, str], seconds: int) -> Load:
-    drive(url, body, headers, seconds=1)
-    load = drive(url, body, headers, seconds=seconds)
-    if load.refused or load.failed:
-        raise click.ClickException(f"Not every request to {url} succeeded: {load}")
-    return load
+def _in_turns(targets: list[Target], turns: int, seconds: int, connections: int = 64) -> list[Load]:
+    """Each target's load. They take turns, since a shared machine's speed drifts."""
+    loads: list[list[Load]] = [[] for _ in targets]
+    for _ in range(1 + turns):  # The first one warms up.
+        for target, own in zip(targets, loads, strict=True):
+            own.append(load := drive(*target, seconds=seconds, connections=connections))
+            if load.refused or load.failed:
+                raise click.ClickException(f"Not every request to {target.url} succeeded: {load}")
+            time.sleep(1.2)  # Counting ends before the next turn.
+    return [Load.of(own[1:]) for own in loads]
 
 
-def _collect(server: Served, api: httpx.Client, public_key: str, seconds: int) -> Load:
+def _shown(load: Load) -> str:
+    return f"{load.rate:,.0f}/s, p99 {load.p99_ms:.0f} ms"
+
+
+def _collector(server: Served, api: httpx.Client, public_key: str) -> Target:
     allocation = api.get("/experiments/browser/allocations").json()["results"][0]["id"]
     row = {"type": "exposure", "visitor": NEW_ID, "experiment": "browser", "variant": "b", "age": 2}
     seen = {"device": "mobile", "returning": False, "referrer": "https://www.google.com/"}
     body = {"rows": [row | {"allocation": allocation, "attributes": seen}]}
     headers = {"User-Agent": USER_AGENT, "Origin": "https://shop.example"}
-    load = _load(f"{server.url}/c/{public_key}", body, headers, seconds)
-    if _refresh(api, "browser") < load.answered:
-        raise click.ClickException("The collector did not store what it answered.")
-    return load
+    return Target(f"{server.url}/c/{public_key}", body, headers)
 
 
 def _start(api: httpx.Client, key: str, assigner: str) -> None:
@@ -164,12 +165,12 @@ def _seconds(action: Callable[[], object]) -> float:
 
 @click.command()
 @click.option("--database", type=click.Choice(DATABASES), help="Only this one.")
-@click.option("--seconds", default=10, show_default=True, help="Of each load.")
+@click.option("--turns", default=5, show_default=True, help="Of each load.")
 @click.option("--quick", is_flag=True, help="Leave out the million visitors.")
-def main(database: str | None, seconds: int, quick: bool) -> None:
+def main(database: str | None, turns: int, quick: bool) -> None:
     names = [database] if database else DATABASES
     columns = [
-        dict([*against_baseline(name, seconds), *([] if quick else as_visitors_grow(name))])
+        dict([*against_baseline(name, turns), *([] if quick else as_visitors_grow(name))])
         for name in names
     ]
     click.echo(f"| Measure | {' | '.join(names)} |\n|---|{'---|' * len(names)}")

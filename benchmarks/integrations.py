@@ -1,4 +1,7 @@
-"""The speed of assign, OFREP and rank: `python -m benchmarks.integrations [DATABASE ...]`."""
+"""The speed of assign, OFREP, contextual decide and rank.
+
+`python -m benchmarks.integrations [DATABASE ...]`
+"""
 
 import sqlite3
 import sys
@@ -6,7 +9,7 @@ import time
 import uuid
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
-from statistics import median
+from statistics import mean, median
 
 import httpx
 import psycopg
@@ -86,22 +89,28 @@ def measure_assign(database: str, install: Install, api: httpx.Client) -> None:
     row("slowest decide during that assign", database, f"{max(waits) * 1e3:,.0f} ms", "", "")
 
 
-def rate(api: httpx.Client, url: str, body: object) -> float:
+def rate(api: httpx.Client, url: str, body: object, seconds: int = SECONDS) -> float:
     settle(api)
-    load = drive(url, body, {"Authorization": api.headers["Authorization"]}, seconds=SECONDS)
+    load = drive(url, body, {"Authorization": api.headers["Authorization"]}, seconds=seconds)
     assert not load.refused + load.failed, load
     return load.rate
 
 
-def measure_ofrep(database: str, url: str, api: httpx.Client) -> None:
-    flags, decisions = [], []
-    for _ in range(ROUNDS):
-        asked = {"experiment": "plain", "visitor": NEW_ID}
-        decisions.append(rate(api, f"{url}/api/v1/decide", asked))
-        context = {"context": {"targetingKey": NEW_ID}}
-        flags.append(rate(api, f"{url}/ofrep/v1/evaluate/flags/plain", context))
-    ours, plain = median(flags), median(decisions)
-    row("OFREP", database, f"{ours:,.0f}/s", f"decide, {plain:,.0f}/s", f"{ours / plain:.2f}")
+def measure_against_decide(database: str, url: str, api: httpx.Client) -> None:
+    """Every call carries the same attributes. Short turns even out a machine's changing speed."""
+    seen = {"device": "mobile", "source": "search"}
+    start(api, "contextual", mode="thompson", context_by=list(seen))
+    asked = {"visitor": NEW_ID, "attributes": seen}
+    calls = {
+        "decide": ("/api/v1/decide", asked | {"experiment": "plain"}),
+        "contextual decide": ("/api/v1/decide", asked | {"experiment": "contextual"}),
+        "OFREP": ("/ofrep/v1/evaluate/flags/plain", {"context": {"targetingKey": NEW_ID, **seen}}),
+    }
+    turns = [[rate(api, url + path, body, 1) for path, body in calls.values()] for _ in range(10)]
+    rates = dict(zip(calls, map(mean, zip(*turns, strict=True)), strict=True))
+    plain = rates.pop("decide")
+    for name, ours in rates.items():
+        row(name, database, f"{ours:,.0f}/s", f"decide, {plain:,.0f}/s", f"{ours / plain:.2f}")
 
 
 def measure_rank(database: str, url: str, api: httpx.Client, plain: float) -> None:
@@ -128,7 +137,7 @@ def main() -> None:
             with install.serve("--workers", 1) as server, api_client(server.url, key) as api:
                 start(api, "plain")
                 measure_assign(database, install, api)
-                measure_ofrep(database, server.url, api)
+                measure_against_decide(database, server.url, api)
                 measure_rank(database, server.url, api, plain_rate)
 
 

@@ -5,9 +5,10 @@ import json
 import random
 import subprocess
 import tempfile
-from collections.abc import Iterator, Mapping
-from dataclasses import dataclass
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import astuple, dataclass
 from pathlib import Path
+from statistics import median
 
 import psutil
 
@@ -31,6 +32,12 @@ class Load:
     def rate(self) -> float:
         return self.answered / self.seconds
 
+    @classmethod
+    def of(cls, turns: Sequence["Load"]) -> "Load":
+        """The turns' totals, and the medians of their latencies."""
+        *counts, medians, p99s = zip(*map(astuple, turns), strict=True)
+        return cls(*map(sum, counts), median(medians), median(p99s))
+
 
 def drive(
     url: str,
@@ -49,8 +56,8 @@ def drive(
     command += ["-s", str(Path(__file__).with_suffix(".lua")), url]
     command += ["--", text, str(random.getrandbits(30)), str(population)]
     output = subprocess.run(command, check=True, capture_output=True, text=True).stdout
-    requests, micros, refused, failed, median, p99 = json.loads(output.splitlines()[-1])
-    return Load(requests - refused, refused, failed, micros / 1e6, median / 1e3, p99 / 1e3)
+    requests, micros, refused, failed, p50, p99 = json.loads(output.splitlines()[-1])
+    return Load(requests - refused, refused, failed, micros / 1e6, p50 / 1e3, p99 / 1e3)
 
 
 def megabytes(server: Served) -> float:
