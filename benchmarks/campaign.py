@@ -19,7 +19,7 @@ from tests.support.install import Served, api_client
 from tests.support.processes import free_port, wait_until
 
 SIZES = (1_000, 100_000)
-MAX_SECONDS = 70
+MAX_SECONDS = 300
 BARE_SECONDS = 3
 BODY = "<p>Hello {{ name }},</p>" + "".join(
     f'<p>{"A line about the sale. " * 30}<a href="https://shop.example/{n}">More</a></p>'

@@ -29,6 +29,7 @@ of_experiment = [
     path("export/<str:table>.<str:extension>", results.Export.as_view()),
     path("share", results.Share.as_view()),
     path("checklist", launch.Checklist.as_view()),
+    path("match", launch.UrlTester.as_view()),
     path("assign", assign.Assign.as_view()),
     path("items", rankings.Items.as_view()),
     path("weights", weights.Weights.as_view()),

@@ -84,6 +84,20 @@ def test_the_checklist_says_what_is_missing_and_links_to_previews(api):
     assert launch["previews"]["b"].startswith("https://shop.example/")
 
 
+def test_an_address_is_tested_against_the_rules_that_it_can_settle(api, refusal):
+    on_pricing = {"attribute": "url", "operator": "is", "values": ["/pricing"]}
+    on_phones = {"attribute": "device", "operator": "is", "values": ["mobile"]}
+    api.create(targeting=[on_pricing, on_phones])
+
+    def match(url):
+        return api.get(f"experiments/hero/match?url={url}")
+
+    assert match("https://shop.example/pricing").json()["matches"]
+    missed = match("https://shop.example/blog").json()
+    assert (missed["matches"], [rule["holds"] for rule in missed["rules"]]) == (False, [False])
+    assert refusal(match("pricing"))[:2] == (400, "url")
+
+
 def test_a_goals_events_are_listed_as_they_were_sent(api, server):
     api.create()
     sent = {"visitor": "ann", "goal": "signup", "id": "1", "time": "2024-05-01T09:00:00Z"}

@@ -14,6 +14,7 @@ from experiments.api.serializers import (
 )
 from experiments.api.strict import Body
 from experiments.api.views.base import ExperimentView, ProjectView
+from experiments.integrations.email import drafts
 from experiments.lifecycle.follow_up import follow_up
 from experiments.lifecycle.rules import require
 from experiments.models import Experiment
@@ -125,9 +126,14 @@ class Finish(ExperimentView):
 @extend_schema(request=CopySerializer, responses={201: ExperimentSerializer})
 class Duplicate(ExperimentView):
     def post(self, request: Request, key: str) -> Response:
-        """Make a draft with the same settings."""
-        copy = lifecycle.duplicate(self.experiment, by=self.by, **self.body(CopySerializer))
-        return shown(copy, 201)
+        """Make a draft with the same settings.
+
+        The copy of a campaign has its messages, and no recipients.
+        """
+        given = self.body(CopySerializer)
+        if campaign := getattr(self.experiment, "campaign", None):
+            return shown(drafts.duplicate(campaign, by=self.by, **given).experiment, 201)
+        return shown(lifecycle.duplicate(self.experiment, by=self.by, **given), 201)
 
 
 @extend_schema(request=None, responses={201: ExperimentSerializer})

@@ -2,13 +2,18 @@ from typing import Annotated
 
 import msgspec
 from drf_spectacular.utils import extend_schema
+from rest_framework import serializers
 from rest_framework.request import Request
 from rest_framework.response import Response
 
 from experiments.api.shapes import schema_of
+from experiments.api.strict import Query
 from experiments.api.views.base import ExperimentView
 from experiments.dashboard import checklist
+from experiments.dashboard.same_page import judge_url
 from experiments.dashboard.views.variants import preview_of
+from experiments.models.changes import validate_page_url
+from experiments.models.rules import parse_rules
 
 
 class LaunchCheck(msgspec.Struct):
@@ -31,3 +36,29 @@ class Checklist(ExperimentView):
             {v.key: link for v in self.experiment.variants.all() if (link := preview_of(v))},
         )
         return Response(msgspec.to_builtins(launch))
+
+
+class AddressQuery(Query):
+    url = serializers.CharField(validators=[validate_page_url])
+
+
+class Reason(msgspec.Struct):
+    holds: bool
+    reason: str
+
+
+class Match(msgspec.Struct):
+    matches: bool
+    rules: list[Reason]
+
+
+class UrlTester(ExperimentView):
+    @extend_schema(
+        parameters=[AddressQuery], responses={200: schema_of(Match)}, tags=["Experiments"]
+    )
+    def get(self, request: Request, key: str) -> Response:
+        """Test an address against the URL and UTM rules."""
+        url = self.query(AddressQuery)["url"]
+        findings = judge_url(parse_rules(self.experiment.targeting), url)
+        rules = [Reason(finding.holds, finding.reason) for finding in findings]
+        return Response(msgspec.to_builtins(Match(all(rule.holds for rule in rules), rules)))

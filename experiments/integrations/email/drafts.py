@@ -61,6 +61,13 @@ def update(
         return _save(campaign, own, variants)
 
 
+def duplicate(campaign: Campaign, *, by: str, **overrides: Any) -> Campaign:
+    """A draft with the same settings and messages, and no recipients."""
+    experiment = campaign.experiment
+    fields = settings_of(campaign) | {"name": f"{experiment.name[:190]} (copy)"} | overrides
+    return create(experiment.project, by=by, variants=messages_of(campaign), **fields)
+
+
 def settings_of(campaign: Campaign) -> dict[str, Any]:
     experiment = campaign.experiment
     own = {name: getattr(campaign, name) for name in FIELDS}

@@ -107,3 +107,12 @@ def test_secrets_and_addresses_are_closed_to_other_keys(project, other_project, 
         reader("get", path, expect=403)
     for path in (f"webhooks/{webhook.pk}", "campaigns/spring"):
         caller(ApiKey.issue(other_project, "Theirs"))("get", path, expect=404)
+
+
+def test_a_campaigns_copy_has_its_messages_and_no_recipients(call):
+    original = call("post", "campaigns", DRAFT, 201)
+    call("post", "campaigns/spring/recipients", b"email\na@example.com\n")
+    call("post", "experiments/spring/duplicate", {"key": "summer"}, 201)
+    copy = call("get", "campaigns/summer")
+    assert (copy["variants"], copy["wave_count"]) == (original["variants"], 2)
+    assert call("get", "campaigns/summer/recipients")["results"] == []
