@@ -160,8 +160,8 @@ def _link(config: ProjectConfig, linking: list[tuple[Receipt, int, LinkReport]])
             receipt.taken |= refusal.field == "visitor" and not RECIPIENT_ID.fullmatch(row.visitor)
             continue
         for experiment in live:
-            if standing := roll.standing(experiment, row.user):
-                receipt.variants[experiment.key] = experiment.variants[standing.variant].key
+            if placement := roll.placement(experiment, row.user):
+                receipt.variants[experiment.key] = experiment.variants[placement.variant].key
 
 
 ROUTE = Route("/c/{public_key}", _parse, _collect, public=True)

@@ -1,15 +1,16 @@
 """Choosing visitors' variants on the server."""
 
 from collections.abc import Collection, Mapping, Sequence
-from typing import Any, NamedTuple
+from typing import Any
 
 import msgspec
+from msgspec.structs import astuple, replace
 
 from experiments.delivery import hashing, targeting
 from experiments.delivery.bots import is_bot
 from experiments.delivery.config import ExperimentConfig, ProjectConfig
 from experiments.delivery.refusal import Refusal
-from experiments.delivery.roll import Roll, Standing, segment_of
+from experiments.delivery.roll import Placement, Roll, segment_of
 from experiments.models.fields import SECOND, now_micros
 
 HELD_OUT = 0
@@ -21,7 +22,7 @@ _ASSIGNERS = {
 }
 
 
-class Ask(NamedTuple):
+class Ask(msgspec.Struct, gc=False):
     experiment: ExperimentConfig
     visitor: str
     attributes: Mapping[str, Any] = {}
@@ -87,12 +88,12 @@ class _Batch:
         experiment = ask.experiment
         variant = experiment.variants[0]
         if _open_to(ask):
-            standing = self.roll.standing(experiment, ask.visitor)
-            if standing is None and self.admits(ask):
-                standing = self._draw(ask)
-            if standing is not None:
-                variant = experiment.variants[standing.variant]
-                return Decision(variant.key, variant.payload, True, standing.allocation)
+            placement = self.roll.placement(experiment, ask.visitor)
+            if placement is None and self.admits(ask):
+                placement = self._draw(ask)
+            if placement is not None:
+                variant = experiment.variants[placement.variant]
+                return Decision(variant.key, variant.payload, True, placement.allocation)
         elif experiment.rollout and not (
             self._config.holds_back(experiment) and self._held_out(ask)
         ):
@@ -100,7 +101,7 @@ class _Batch:
         return Decision(variant.key, variant.payload, False)
 
     def admits(self, ask: Ask) -> bool:
-        experiment, visitor, attributes, _ = ask
+        experiment, visitor, attributes, _ = astuple(ask)
         if not (
             self._config.enrolling and hashing.enters(experiment.salt, visitor, experiment.traffic)
         ):
@@ -111,7 +112,7 @@ class _Batch:
             in_slice = group.start <= hashing.fraction(group.name, "group", visitor) < group.end
             # A linked id hashes elsewhere, and may have put this visitor in a rival.
             rivals = self._rivals[experiment.id]
-            if not in_slice or any(self.roll.standing(rival, visitor) for rival in rivals):
+            if not in_slice or any(self.roll.placement(rival, visitor) for rival in rivals):
                 return False
         return not self._held_out(ask)
 
@@ -119,22 +120,22 @@ class _Batch:
         holdout = self._config.holdout
         if holdout is None or holdout is ask.experiment:
             return False
-        asked = ask._replace(experiment=holdout, expose=ask.expose and self._config.enrolling)
+        asked = replace(ask, experiment=holdout, expose=ask.expose and self._config.enrolling)
         if not _open_to(asked):
             return False
-        return (self.roll.standing(holdout, ask.visitor) or self._draw(asked)).variant == HELD_OUT
+        return (self.roll.placement(holdout, ask.visitor) or self._draw(asked)).variant == HELD_OUT
 
-    def _draw(self, ask: Ask) -> Standing:
-        experiment, visitor, attributes, expose = ask
+    def _draw(self, ask: Ask) -> Placement:
+        experiment, visitor, attributes, expose = astuple(ask)
         context = ""
         if experiment.context_by:
             context = targeting.context_of(experiment.context_by, attributes, self._now / SECOND)
         allocation = experiment.allocations.get(context) or experiment.allocations[""]
         variant = hashing.choose(experiment.salt, visitor, allocation.weights)
-        standing = Standing(self._now, visitor, variant, allocation.id)
+        placement = Placement(self._now, visitor, variant, allocation.id)
         if expose:
-            self.roll.enrol(experiment, standing, segment_of(experiment, attributes, context))
-        return standing
+            self.roll.enrol(experiment, placement, segment_of(experiment, attributes, context))
+        return placement
 
 
 def _rivals(config: ProjectConfig, experiment: ExperimentConfig) -> list[ExperimentConfig]:

@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 from experiments.delivery import targeting
 from experiments.delivery.config import ExperimentConfig, ProjectConfig
 from experiments.delivery.refusal import Refusal
-from experiments.delivery.roll import Roll, Standing, segment_of
+from experiments.delivery.roll import Placement, Roll, segment_of
 from experiments.models import Allocation, Conflict
 from experiments.models.fields import SECOND
 
@@ -16,7 +16,7 @@ GRACE = 600 * SECOND
 
 class Shown(NamedTuple):
     experiment: ExperimentConfig
-    standing: Standing
+    placement: Placement
     segment: str
 
 
@@ -48,23 +48,23 @@ def shown(
         context = ""
     elif context is None:
         context = targeting.context_of(experiment.context_by, attributes, time / SECOND)
-    standing = Standing(time, visitor, chosen.position, allocation)
-    return Shown(experiment, standing, segment_of(experiment, attributes, context))
+    placement = Placement(time, visitor, chosen.position, allocation)
+    return Shown(experiment, placement, segment_of(experiment, attributes, context))
 
 
 def report(config: ProjectConfig, reports: Sequence[Shown]) -> None:
     """Store each id's first exposure. A repeat is harmless; another variant is a conflict."""
     if not reports:
         return
-    ids = {row.standing.visitor for row in reports}
+    ids = {row.placement.visitor for row in reports}
     roll = Roll(config.id, ids, {row.experiment.id for row in reports})
     conflicts = set()
-    for experiment, standing, segment in sorted(reports, key=lambda row: row.standing.time):
-        stored = roll.variant_of_id(experiment, standing.visitor)
+    for experiment, placement, segment in sorted(reports, key=lambda row: row.placement.time):
+        stored = roll.variant_of_id(experiment, placement.visitor)
         if stored is None and config.enrolling:
-            roll.enrol(experiment, standing, segment)
-        elif stored not in (None, standing.variant):
-            conflicts.add((experiment.id, standing.visitor))
+            roll.enrol(experiment, placement, segment)
+        elif stored not in (None, placement.variant):
+            conflicts.add((experiment.id, placement.visitor))
     roll.save()
     Conflict.record(conflicts)
 

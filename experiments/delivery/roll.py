@@ -1,9 +1,10 @@
 """Who is already enrolled in what, for the visitors of one batch."""
 
 from collections.abc import Collection, Mapping
-from typing import Any, NamedTuple
+from typing import Any
 
 import msgspec
+from msgspec.structs import astuple
 
 from experiments.delivery import store, targeting
 from experiments.delivery.config import ExperimentConfig
@@ -13,8 +14,8 @@ from experiments.models.rules import as_text
 MAX_SEGMENT_VALUE = 40
 
 
-class Standing(NamedTuple):
-    """A visitor's first exposure. Tuples order by time."""
+class Placement(msgspec.Struct, order=True, gc=False):
+    """A visitor's first exposure. They order by time."""
 
     time: int
     visitor: str
@@ -26,20 +27,20 @@ class Roll:
     def __init__(self, project_id: int, ids: set[str], experiment_ids: Collection[int]) -> None:
         self._project_id = project_id
         self._roots = Alias.roots(project_id, ids)
-        self._first: dict[tuple[int, str], Standing] = {}
+        self._first: dict[tuple[int, str], Placement] = {}
         self._exposed: dict[tuple[int, str], int] = {}
         self._new: list[store.ExposureRow] = []
         listed = ", ".join(map(str, experiment_ids)) or "0"
-        for experiment_id, *standing in sql.of_visitors(
+        for experiment_id, *placement in sql.of_visitors(
             Exposure,
             ("experiment_id", "time", "visitor", "variant", "allocation_id"),
             project_id,
             ids.union(self._roots, self._roots.values()),
             f"t.experiment_id + 0 IN ({listed})",  # + 0: filter, do not probe for each.
         ):
-            self._remember(experiment_id, Standing(*standing))
+            self._remember(experiment_id, Placement(*placement))
 
-    def standing(self, experiment: ExperimentConfig, id_: str) -> Standing | None:
+    def placement(self, experiment: ExperimentConfig, id_: str) -> Placement | None:
         """The earliest exposure under this id or any linked to it."""
         return self._first.get((experiment.id, self._roots.get(id_, id_)))
 
@@ -47,9 +48,9 @@ class Roll:
         """The variant stored under this very id."""
         return self._exposed.get((experiment.id, id_))
 
-    def enrol(self, experiment: ExperimentConfig, standing: Standing, segment: str) -> None:
-        time, visitor, variant, allocation = standing
-        self._remember(experiment.id, standing)
+    def enrol(self, experiment: ExperimentConfig, placement: Placement, segment: str) -> None:
+        time, visitor, variant, allocation = astuple(placement)
+        self._remember(experiment.id, placement)
         self._new.append(
             store.ExposureRow(
                 self._project_id, visitor, experiment.id, variant, allocation, time, segment
@@ -60,12 +61,12 @@ class Roll:
         if self._new:
             store.add_exposures(self._new)
 
-    def _remember(self, experiment_id: int, standing: Standing) -> None:
-        id_ = standing.visitor
-        self._exposed[experiment_id, id_] = standing.variant
+    def _remember(self, experiment_id: int, placement: Placement) -> None:
+        id_ = placement.visitor
+        self._exposed[experiment_id, id_] = placement.variant
         visitor = (experiment_id, self._roots.get(id_, id_))
-        if standing < self._first.setdefault(visitor, standing):
-            self._first[visitor] = standing
+        if placement < self._first.setdefault(visitor, placement):
+            self._first[visitor] = placement
 
 
 def segment_of(experiment: ExperimentConfig, attributes: Mapping[str, Any], context: str) -> str:

@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Sequence
 from typing import NamedTuple
 
+import msgspec
 from django.db import transaction
 
 from experiments.models import Backlog, Event, Exposure, sql
@@ -17,7 +18,7 @@ _ON_REPEAT = f"""ON CONFLICT (project_id, goal, key)
     AND excluded.refunds IS NULL"""
 
 
-class ExposureRow(NamedTuple):
+class ExposureRow(msgspec.Struct, array_like=True, order=True, gc=False):
     project_id: int
     visitor: str
     experiment_id: int
@@ -49,12 +50,9 @@ def add_exposures(rows: Sequence[ExposureRow]) -> None:
     rows = sorted(rows)  # One order of locks for all, so that two servers cannot deadlock.
     for start in range(0, len(rows), MAX_WORK):
         chunk = rows[start : start + MAX_WORK]
-        sql.insert(Exposure, ExposureRow._fields, chunk)
+        sql.insert(Exposure, ExposureRow.__struct_fields__, chunk)
         cells = Counter(
-            [
-                (experiment, allocation, time // DAY, variant, segment)
-                for _, _, experiment, variant, allocation, time, segment in chunk
-            ]
+            [(r.experiment_id, r.allocation_id, r.time // DAY, r.variant, r.segment) for r in chunk]
         )
         arrivals = [(*cell, number) for cell, number in cells.items()]
         Backlog.note(chunk[0].project_id, [row.visitor for row in chunk], arrivals=arrivals)

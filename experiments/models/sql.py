@@ -66,9 +66,9 @@ def matching(
 
 
 def insert(
-    model: type[Model], fields: tuple[str, ...], rows: Sequence[Sequence[Any]], conflict: str = ""
+    model: type[Model], fields: tuple[str, ...], rows: Sequence[Any], conflict: str = ""
 ) -> None:
-    """Insert `rows`. `conflict` is an ON CONFLICT clause, if a repeat is no error."""
+    """Insert `rows`, which encode as arrays. `conflict` is an ON CONFLICT clause, if any."""
     if rows:
         with connection.cursor() as cursor:
             sql = _insert_sql(model, fields, connection.vendor)

@@ -36,6 +36,7 @@ async def _everything_else(scope: Message, receive: Receive, send: Send) -> None
     if not (settings.REDIS_URL and settings.DATABASE_URL):
         timer.start()
     gc.freeze()  # What is loaded by now lives for good; collections need not walk it.
+    gc.set_threshold(20_000)  # A batch's objects are gone before a collection meets them.
     await send({"type": "lifespan.startup.complete"})
     await receive()
     await asyncio.to_thread(timer.stop)
