@@ -140,6 +140,8 @@ def refused(refusal: Refusal) -> Response:
         headers.append((b"www-authenticate", b"Bearer"))
     elif refusal.status in (429, 503):
         headers.append((b"retry-after", b"%d" % refusal.retry_after))
+    elif refusal.status in (408, 413):  # The rest of the body stays unread.
+        headers.append((b"connection", b"close"))
     return Response(refusal.status, _encode(refusal.body()), headers)
 
 

@@ -145,15 +145,16 @@ def test_nothing_gives_a_500(server, project, targeted, data):
 
 
 def test_a_large_body_is_read_only_from_a_valid_key_or_sign_in(server, signed_in, secret_key):
-    def refused(**headers):
-        body = b" " * 2**21
-        answers = [
-            server.http.post("/api/v1/goals", content=content, headers=headers)
-            for content in (body, iter([body]))
-        ]
-        return [answer.status_code == 413 for answer in answers]
+    def send(content, **headers):
+        return server.http.post("/api/v1/goals", content=content, headers=headers)
 
-    assert all(refused(Authorization="Bearer sk_made_up"))
-    assert all(refused(Cookie="liftwise_session=madeupmadeup"))
-    assert not any(refused(Authorization=f"Bearer {secret_key}"))
-    assert not any(refused(Cookie=f"liftwise_session={signed_in.session.session_key}"))
+    body = b" " * (2**20 + 1)
+    for made_up in (
+        {"Authorization": "Bearer sk_fake"},
+        {"Cookie": "liftwise_session=made0up0"},
+    ):
+        refused = send(iter([body]), **made_up)
+        assert (refused.status_code, refused.headers["connection"]) == (413, "close")
+    session = f"liftwise_session={signed_in.session.session_key}"
+    for known in ({"Authorization": f"Bearer {secret_key}"}, {"Cookie": session}):
+        assert 413 not in {send(content, **known).status_code for content in (body, iter([body]))}

@@ -58,7 +58,8 @@ class UrlTester(ExperimentView):
     )
     def get(self, request: Request, key: str) -> Response:
         """Test an address against the URL and UTM rules."""
-        url = self.query(AddressQuery)["url"]
-        findings = judge_url(parse_rules(self.experiment.targeting), url)
+        findings = judge_url(
+            parse_rules(self.experiment.targeting), self.query(AddressQuery)["url"]
+        )
         rules = [Reason(finding.holds, finding.reason) for finding in findings]
         return Response(msgspec.to_builtins(Match(all(rule.holds for rule in rules), rules)))

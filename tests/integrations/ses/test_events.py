@@ -11,8 +11,8 @@ import pytest
 from cryptography.hazmat.primitives import hashes, serialization
 from cryptography.hazmat.primitives.asymmetric import padding, rsa
 
-from accounts import public_keys
 from accounts.models import Project
+from accounts.project_changes import rotate_public_key
 from experiments.integrations import network
 from experiments.integrations.email import mailers, states
 from experiments.integrations.ses import events, sns
@@ -180,7 +180,7 @@ def test_what_is_no_sns_message_is_refused(client, project, recipient, body, cod
 
 
 def test_a_subscription_outlasts_a_rotation_of_the_public_key(post, client):
-    public_keys.rotate(rotated := Project.objects.get(), "tests")
+    rotate_public_key(rotated := Project.objects.get(), "tests")
     assert post(notification("Bounce", bounce=BOUNCE)) == 200  # To the old address.
     assert status() == "bounced"
     keys = (rotated.public_key, "pk_")
