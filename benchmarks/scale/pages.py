@@ -14,7 +14,7 @@ from benchmarks.scale.output import met, seconds, show
 from benchmarks.scale.sizes import Size
 
 TARGET = 1.5
-TURNS = 7
+TURNS = 11
 
 
 @dataclass

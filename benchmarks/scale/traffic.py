@@ -4,6 +4,7 @@ import time
 import uuid
 from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import ExitStack
 from typing import NamedTuple
 
 from benchmarks.load import NEW_ID, Load, drive
@@ -15,7 +16,7 @@ from tests.support.install import Served
 from tests.support.processes import wait_until
 
 TARGET = 0.7
-SECONDS = 4
+TURNS, SECONDS = 3, 2
 FRESH_SECONDS = 10
 ATTRIBUTES = {"plan": "pro", "country": "de"} | {f"name-{n}": f"value-{n}" for n in range(98)}
 
@@ -73,21 +74,30 @@ def measure(installs: Installs, small: Size, large: Size) -> None:
 
 def _rates(installs: Installs, small: Size, large: Size) -> Iterator[tuple[object, ...]]:
     for name in cases(installs.get(small)):
+        with ExitStack() as stack:
+            sides = [_served(stack, installs.to_write_on(size)) for size in (small, large)]
+            turns = [[_turn(*side, name) for side in sides] for _ in range(TURNS)]
         (few, lag), (many, large_lag) = (
-            _run(installs.to_write_on(s), name) for s in (small, large)
+            (Load.of([load for load, _ in own]), max(lag for _, lag in own))
+            for own in zip(*turns, strict=True)
         )
         ratio = many.rate / few.rate
         rates = f"{few.rate:,.0f}", f"{many.rate:,.0f}", f"{ratio:.2f}", met(ratio >= TARGET)
         yield name, *rates, *(f"{n:.1f}" for n in (few.p99_ms, many.p99_ms, lag, large_lag))
 
 
-def _run(built: Built, name: str) -> tuple[Load, float]:
-    """The load, and how long after it the backlog was empty."""
-    case, backlog = cases(built)[name], "SELECT id FROM experiments_backlog LIMIT 1"
-    with built.serve() as server, built.api(server) as api:
+def _served(stack: ExitStack, built: Built) -> tuple[Built, Served]:
+    server = stack.enter_context(built.serve())
+    with built.api(server) as api:
         api.get("/goals")  # Loads the rest of Django before the clock starts.
-        load = _drive(built, server, case, SECONDS)
-        return load, seconds(wait_until, lambda: not built.query(backlog), 600, "counting")
+    return built, server
+
+
+def _turn(built: Built, server: Served, name: str) -> tuple[Load, float]:
+    """The load, and how long after it the backlog was empty."""
+    load = _drive(built, server, cases(built)[name], SECONDS)
+    backlog = "SELECT id FROM experiments_backlog LIMIT 1"
+    return load, seconds(wait_until, lambda: not built.query(backlog), 600, "counting")
 
 
 def _drive(built: Built, server: Served, case: Case, duration: int) -> Load:
