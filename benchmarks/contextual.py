@@ -1,7 +1,7 @@
 """The contextual bandit's regret against the plain bandit's: `python -m benchmarks.contextual`.
 
 Regret is conversions lost against showing each context its own best variant. Both bandits meet
-the same true rates and the same luck in each run. The prior on the spread was chosen on seed 1.
+the same true rates and the same luck in each run. The prior was chosen on seeds 0 and 1.
 """
 
 import argparse
@@ -88,8 +88,8 @@ def regret(world, policy, run, seed=0, updates=UPDATES):
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--runs", type=int, default=60)
-    parser.add_argument("--seed", type=int, default=0)
+    parser.add_argument("--runs", type=int, default=400)
+    parser.add_argument("--seed", type=int, default=2)
     options = parser.parse_args()
     print("| Context | Matters | Variants, contexts | Plain | Contextual | Ratio | Target |")
     print("|---|---|---|---|---|---|---|")

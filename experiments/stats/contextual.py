@@ -28,7 +28,7 @@ from experiments.stats.sample import Floats, Mask, Sample, divide, read_active
 
 # The standard deviation of a relative effect between contexts, and its prior probability.
 SPREADS, SPREAD_PRIOR = np.array(
-    [(0, 0.5), (0.05, 0.1), (0.1, 0.125), (0.2, 0.15), (0.35, 0.075), (0.7, 0.05)]
+    [(0, 0.8), (0.05, 0.02), (0.1, 0.04), (0.2, 0.07), (0.35, 0.045), (0.7, 0.025)]
 ).T
 # A context's own level and noise start from the whole's, which is worth this many conversions.
 BORROWED_CONVERSIONS = 5
