@@ -10,8 +10,9 @@ from typing import Any
 
 import msgspec
 from django.db import connection, transaction
-from django.db.models import Model
+from django.db.models import Model, Q, QuerySet, Subquery, Value
 from django.db.models.expressions import RawSQL
+from django.db.models.lookups import IsNull
 
 _encode = msgspec.json.Encoder().encode
 
@@ -94,6 +95,11 @@ def among(ids: Collection[int]) -> RawSQL:
     else:
         sql = "SELECT value FROM json_each(%s)"
     return RawSQL(sql, [_encode(ids).decode()])
+
+
+def probe(rows: QuerySet[Any]) -> Q:
+    """As Exists, which PostgreSQL may turn into a scan that each page of a walk then repeats."""
+    return Q(IsNull(Subquery(rows.values(found=Value(1))[:1]), False))
 
 
 @contextmanager

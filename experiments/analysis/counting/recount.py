@@ -6,7 +6,7 @@ from itertools import groupby
 from operator import itemgetter
 
 from django.db import transaction
-from django.db.models import Exists, F, OuterRef, Q, QuerySet, Sum
+from django.db.models import F, OuterRef, Q, QuerySet, Sum
 
 from experiments.analysis.counting import delta, impressions
 from experiments.analysis.counting.assessment import Assessment, Seen, assess
@@ -117,10 +117,10 @@ def _eventful_exposures(project_id: int, horizon: int) -> Iterator[Assessment]:
     id_, aliases = OuterRef("visitor"), Alias.objects.filter(project_id=project_id)
     eventful = Exposure.objects.filter(
         Q(superseded=True)
-        | Exists(Event.objects.filter(project_id=project_id, visitor=id_))
-        | Exists(aliases.filter(visitor=id_))
-        | Exists(aliases.filter(root=id_))
-        | Exists(Outcome.objects.filter(exposure=OuterRef("pk"))),
+        | sql.probe(Event.objects.filter(project_id=project_id, visitor=id_))
+        | sql.probe(aliases.filter(visitor=id_))
+        | sql.probe(aliases.filter(root=id_))
+        | sql.probe(Outcome.objects.filter(exposure=OuterRef("pk"))),
         project_id=project_id,
     )
     for ids in visitors_of(eventful):

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterator
 
-from django.db.models import Exists, OuterRef, Q, QuerySet, Subquery
+from django.db.models import OuterRef, Q, QuerySet, Subquery
 from django.db.models.functions import Coalesce
 from django.http import Http404, StreamingHttpResponse
 
@@ -10,7 +10,7 @@ from experiments.analysis.refresh import current_report
 from experiments.integrations.files import ranking_exports
 from experiments.integrations.files.download import FORMATS, Row, download
 from experiments.integrations.files.pages import in_pages
-from experiments.models import Alias, Event, Experiment, Exposure
+from experiments.models import Alias, Event, Experiment, Exposure, sql
 from experiments.models.fields import to_datetime
 from experiments.models.ranking import Impression
 
@@ -87,9 +87,9 @@ def _took_part(experiment: Experiment) -> Q:
     model = Impression if _is_ranking(experiment) else Exposure
     exposed = model.objects.filter(project_id=experiment.project_id, experiment=experiment)
     linked = _aliases(experiment).filter(
-        Exists(exposed.filter(visitor=OuterRef("visitor"))), root=OuterRef("root")
+        sql.probe(exposed.filter(visitor=OuterRef("visitor"))), root=OuterRef("root")
     )
-    return Q(Exists(exposed.filter(visitor=OuterRef("root")))) | Q(Exists(linked))
+    return sql.probe(exposed.filter(visitor=OuterRef("root"))) | sql.probe(linked)
 
 
 TABLES: dict[str, tuple[str, Callable[[Experiment], Iterator[Row]]]] = {
