@@ -1,1 +1,1 @@
-"""Every interface, timed on a small install and a large one. docs/scale.md has the method."""
+"""Every interface, timed on a small install and a large one. docs/performance.md has the method."""
