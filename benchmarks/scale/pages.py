@@ -5,6 +5,7 @@ import uuid
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack
 from dataclasses import dataclass
+from functools import partial
 from statistics import median
 
 import httpx
@@ -42,7 +43,8 @@ class Caller:
         return seconds(self.api.post, f"/visitors/{action}", json={"visitor": self.buyers.pop()})
 
 
-CALLS: dict[str, Callable[[Caller], float]] = {
+Call = Callable[[Caller], float]
+CALLS: dict[str, Call] = {
     "Recomputing the report: a year's bandit": lambda caller: caller.recompute("year"),
     "Recomputing the report: a year's fixed split": lambda caller: caller.recompute("page"),
     "Recomputing the report: 100 variants": lambda caller: caller.recompute("wide"),
@@ -59,7 +61,9 @@ def measure(installs: Installs, small: Size, large: Size) -> None:
         columns = ["Small, ms", "Large, ms", "Ratio"]
         header = ["Page", *columns, "Queries, small", "Queries, large", "Met"]
         show(f"Pages (target: {TARGET} times, and no more queries)", header, _pages(callers))
-        rows = ((name, *_cells(*_in_turn(callers, call))) for name, call in CALLS.items())
+        rows = (
+            (name, *_cells(*_in_turn(callers, {name: call})[name])) for name, call in CALLS.items()
+        )
         show("Single calls", ["Call", *columns], rows)
 
 
@@ -75,17 +79,26 @@ def _caller(stack: ExitStack, built: Built) -> Caller:
 
 
 def _pages(callers: list[Caller]) -> Iterator[tuple[object, ...]]:
-    for name in callers[0].pages:
-        small, large = _in_turn(callers, lambda caller, name=name: caller.get(name))
+    calls = {name: partial(Caller.get, name=name) for name in callers[0].pages}
+    for name, (small, large) in _in_turn(callers, calls).items():
         few, many = (caller.pages[name][1] for caller in callers)
         holds = large <= TARGET * small and many <= few
         yield f"`{name}`", *_cells(small, large), few, many, met(holds)
 
 
-def _in_turn(callers: list[Caller], call: Callable[[Caller], float]) -> list[float]:
-    """Each caller's median, after one turn to warm up."""
-    turns = [[call(caller) for caller in callers] for _ in range(TURNS + 1)]
-    return [median(times) for times in zip(*turns[1:], strict=True)]
+def _in_turn(callers: list[Caller], calls: dict[str, Call]) -> dict[str, list[float]]:
+    """Each caller's median for each call, after one turn to warm up.
+
+    A turn makes every call, so that one slow second cannot take all the turns of one.
+    """
+    turns = [
+        {name: [call(caller) for caller in callers] for name, call in calls.items()}
+        for _ in range(TURNS + 1)
+    ]
+    return {
+        name: [median(times) for times in zip(*(turn[name] for turn in turns[1:]), strict=True)]
+        for name in calls
+    }
 
 
 def _cells(small: float, large: float) -> tuple[str, ...]:

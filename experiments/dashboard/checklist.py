@@ -155,7 +155,7 @@ def _live_clash(experiment: Experiment, other: Experiment) -> Iterator[Check]:
 
 
 def _goal(experiment: Experiment, goal: Goal) -> Check:
-    if Event.objects.filter(project=experiment.project_id, goal=goal.key).exists():
+    if Goal.objects.filter(Event.fired(), pk=goal.pk).exists():
         return Check(True, f"The goal “{goal}” has fired")
     title = f"The goal “{goal}” has never fired"
     if experiment.assigned_by != Experiment.Assigner.BROWSER:

@@ -1,5 +1,6 @@
 from django.db import models
 
+from experiments.models import sql
 from experiments.models.fields import MAX_ID_LENGTH, raw_key
 
 
@@ -34,3 +35,10 @@ class Event(models.Model):
 
     def __str__(self) -> str:
         return f"{self.goal} by {self.visitor}"
+
+    @classmethod
+    def fired(cls) -> models.Q:
+        """Whether a goal has any event, in a query of goals."""
+        its = cls.objects.filter(project=models.OuterRef("project"), goal=models.OuterRef("key"))
+        # Unordered, PostgreSQL scans the table in the hope of an early match.
+        return sql.probe(its.order_by("key"))

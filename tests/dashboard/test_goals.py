@@ -102,3 +102,13 @@ def test_the_live_view_has_this_projects_events_and_skips_no_news(
 def test_an_undefined_event_becomes_a_goal_under_its_own_key(signed_in, project):
     submit(signed_in, f"{reverse('goal-new', args=[project.pk])}?key=Add_To_Cart")
     assert project.goals.values_list("key", "trigger").get() == ("Add_To_Cart", None)
+
+
+def test_the_list_says_which_goals_have_fired_in_this_project(signed_in, project, other_project):
+    for key in ("ours", "theirs"):
+        lifecycle.save_goal(project, by=lifecycle.SYSTEM, key=key)
+    track(project, ["ann"], "ours")
+    track(other_project, ["rival"], "theirs")
+    page = signed_in.get(reverse("goals", args=[project.pk]))
+    fired = {goal.key: goal.fired for goal, _ in page.context["goals"]}
+    assert fired == {"ours": True, "theirs": False}

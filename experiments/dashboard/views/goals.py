@@ -3,7 +3,7 @@
 from typing import Any
 
 from django.contrib import messages
-from django.db.models import Count, Exists, OuterRef
+from django.db.models import Count
 from django.http import Http404, HttpResponse
 from django.shortcuts import get_object_or_404, redirect
 from django.utils.http import url_has_allowed_host_and_scheme
@@ -26,8 +26,7 @@ LATEST_EVENTS = 50
 @project_view(Role.VIEWER)
 @require_safe
 def goals(request: ProjectRequest, project: Project) -> HttpResponse:
-    fired = Exists(Event.objects.filter(project=project, goal=OuterRef("key")))
-    listed = project.goals.annotate(fired=fired, used=Count("uses")).order_by("key")
+    listed = project.goals.annotate(fired=Event.fired(), used=Count("uses")).order_by("key")
     return show(request, "goals", goals=[(goal, SOURCES[source_of(goal)][0]) for goal in listed])
 
 
