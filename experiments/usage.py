@@ -1,7 +1,9 @@
 """Measures each organisation's visitors, and holds it to its plan."""
 
+from collections import Counter, defaultdict
+
 from django.core.cache import cache
-from django.db.models import Sum
+from django.db.models import OuterRef, QuerySet, Subquery, Sum
 from django.utils import timezone
 
 from accounts import plans
@@ -14,26 +16,30 @@ RECOUNT_SECONDS = 3_600
 
 
 def enforce_plans() -> None:
-    for organisation in Organisation.objects.select_related("plan"):
-        visitors = _visitors_this_month(organisation)
-        if visitors != organisation.monthly_visitors:
-            organisation.monthly_visitors = visitors
-            Organisation.objects.filter(pk=organisation.pk).update(monthly_visitors=visitors)
-        plans.enforce(organisation)
-
-
-def _visitors_this_month(organisation: Organisation) -> int:
-    """Enrolments since the month began in UTC. A visitor in two experiments is two."""
     month = timezone.now().replace(day=1, hour=0, minute=0, second=0, microsecond=0)
     first_day = to_micros(month) // DAY
-    experiments = Experiment.objects.filter(project__organisation=organisation, is_holdout=False)
-    experiments = experiments.exclude(finished_at__lt=month)
-    counts = Count.objects.filter(experiment__in=experiments, segment="", goal="")
-    visitors: int = counts.filter(day__gte=first_day).aggregate(n=Sum("visitors", default=0))["n"]
-    limit = organisation.plan.monthly_visitors if organisation.plan else None
-    if limit is not None and (rankings := list(experiments.filter(mode=Experiment.Mode.RANKING))):
-        visitors += _ranked_visitors(organisation, rankings, first_day, limit - visitors)
-    return visitors
+    experiments = Experiment.objects.filter(is_holdout=False).exclude(finished_at__lt=month)
+    enrolments, rankings = _enrolments(experiments, first_day), defaultdict(list)
+    for ranking in experiments.filter(mode=Experiment.Mode.RANKING).select_related("project"):
+        rankings[ranking.project.organisation_id].append(ranking)
+    for organisation in Organisation.objects.select_related("plan"):
+        visitors = enrolments[organisation.pk]
+        limit = organisation.plan.monthly_visitors if organisation.plan else None
+        if limit is not None and (its := rankings[organisation.pk]):
+            visitors += _ranked_visitors(organisation, its, first_day, limit - visitors)
+        if visitors != organisation.monthly_visitors:
+            Organisation.objects.filter(pk=organisation.pk).update(monthly_visitors=visitors)
+    plans.enforce_everywhere()
+
+
+def _enrolments(experiments: QuerySet[Experiment], first_day: int) -> Counter[int]:
+    """By organisation. A visitor in two experiments is two."""
+    counts = Count.objects.filter(
+        experiment=OuterRef("pk"), segment="", goal="", day__gte=first_day
+    )
+    each = Subquery(counts.values("experiment").annotate(n=Sum("visitors")).values("n"))
+    totals = experiments.order_by().values_list("project__organisation")
+    return Counter(dict(totals.annotate(n=Sum(each, default=0))))
 
 
 def _ranked_visitors(

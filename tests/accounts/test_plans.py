@@ -7,7 +7,8 @@ from django.urls import reverse
 from django.utils import timezone
 
 from accounts import plans, teams
-from accounts.models import Invitation, Organisation, Plan, Project
+from accounts.models import Invitation, Organisation, Plan, Project, User
+from accounts.onboarding import create_workspace
 from experiments import lifecycle
 from experiments.analysis.refresh import refresh
 from experiments.delivery import config
@@ -169,3 +170,20 @@ def test_a_holdout_uses_none_of_the_plan(project, make_experiment):
         refresh(experiment)
     enforce_plans()
     assert Organisation.objects.get().monthly_visitors == 2
+
+
+def test_more_organisations_take_no_more_queries(project, make_experiment):
+    def queries():
+        enforce_plans()
+        with CaptureQueriesContext(connection) as made:
+            enforce_plans()
+        return len(made)
+
+    plan = put_on(project, monthly_visitors=100, seats=5, projects=5)
+    expose(make_experiment(), ["ann"])
+    alone = queries()
+    for number in range(3):
+        owner = User.objects.create_user(f"{number}@example.com")
+        create_workspace(owner, f"Shop {number}")
+    Organisation.objects.update(plan=plan)
+    assert queries() == alone

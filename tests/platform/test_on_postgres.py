@@ -4,6 +4,7 @@ import sys
 
 # These reach the SQL that is written by hand, or depend on locks.
 TESTS = [
+    "tests/accounts/test_plans.py",
     "tests/analysis/test_counting.py",
     "tests/analysis/test_counting_model.py",
     "tests/analysis/test_impressions.py",
