@@ -23,7 +23,9 @@ def script(code, selector=""):
     return change("javascript", selector, code)
 
 
-def test_every_kind_of_change_is_applied_and_undone(shop, page):
+# A script makes the parser yield, so the changes are first applied while the page is loading.
+@pytest.mark.parametrize("end", ["", "<script>0</script>"], ids=["plain", "yielding"])
+def test_every_kind_of_change_is_applied_and_undone(shop, page, end):
     shop.experiment(
         change("text", "h1", "</script> & <b>"),
         change("text", "a", "Order"),
@@ -40,7 +42,7 @@ def test_every_kind_of_change_is_applied_and_undone(shop, page):
     )
     page.goto(shop.page("/other", PAGE))
     original = page.eval_on_selector("main", "(main) => main.cloneNode(true).innerHTML")
-    page.goto(shop.page("/", PAGE))
+    page.goto(shop.page("/", PAGE + end))
     page.evaluate("document.body.className = 'causes-a-refresh'")
 
     assert page.inner_text("h1") == "</script> & <b>"

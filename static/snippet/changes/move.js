@@ -5,6 +5,7 @@ editors.move = (element, change) => {
   const home = new Comment();
   let target;
   let isSettled;
+  let lastChild;
   const edit = {
     keep() {
       if (!edit.pinned) {
@@ -17,8 +18,11 @@ editors.move = (element, change) => {
         homes.set(element, home);
       }
       if (!home.isConnected) return element.remove();
-      // Until the page is parsed, the target may still gain children.
-      if (!isSettled) target[change.position](element);
+      if (isSettled) return;
+      // Until the page is parsed, the target may still gain children. Those that later changes
+      // add do not count, so its last child is noted once they have all run.
+      if (target.lastChild !== lastChild) target[change.position](element);
+      queueMicrotask(() => (lastChild = target.lastChild));
       isSettled = change.position != "append" || document.readyState != "loading";
     },
     undo() {
